@@ -1,0 +1,13 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** Text that is safe on a terminal: no escape sequence, control character or direction override; lines and tabs stay. */
+export const plain = (text: string): string =>
+  stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
+
+export const oneLine = (text: string): string => text.trim().replace(/\s+/g, ' ');
+
+/** One word for a POSIX shell. */
+export const shellQuote = (word: string): string =>
+  /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
