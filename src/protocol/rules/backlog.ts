@@ -1,0 +1,55 @@
+import { identityOf, untickedFor } from '../../schema/backlog-item.js';
+import { BACKLOG } from '../../schema/paths.js';
+import type { Problem } from '../../schema/problem.js';
+import { isUsers, type Play, placeOf, type Step } from '../step.js';
+
+const refuse = (message: string, fix: string, line?: number): Problem => ({
+  rule: 'backlog',
+  message,
+  file: BACKLOG,
+  line,
+  fix,
+});
+
+/** Anyone may add a `[USER]` item. Only the human ticks, changes or removes one. */
+export function* userItems({ backlog }: Step): Iterable<Problem> {
+  const after = backlog?.after.value;
+  if (!backlog || !after) {
+    yield* backlog?.after.problems ?? [];
+    return;
+  }
+  const unmatched = after.filter(({ user }) => user);
+  const touched = backlog.before.filter((item) => {
+    const index = item.user ? unmatched.findIndex((each) => identityOf(each) === identityOf(item)) : -1;
+    if (index >= 0) unmatched.splice(index, 1);
+    return item.user && index < 0;
+  });
+  for (const { text, line } of touched) {
+    const fix = 'put it back as it was, with the lines under it: only the user decides it';
+    yield refuse(`the [USER] item "${text}" is ticked, changed or removed`, fix, line);
+  }
+  for (const { text, line, ticked } of unmatched) {
+    if (ticked && !touched.some((item) => item.text === text)) {
+      yield refuse(`the new [USER] item "${text}" is ticked already`, 'untick it: only the user decides it', line);
+    }
+  }
+}
+
+export function* backlog(play: Play): Iterable<Problem> {
+  const { turn, was } = play;
+  if (isUsers(turn)) return;
+  yield* userItems(play);
+  const before = new Set(play.backlog?.before.map(({ text }) => text));
+  const after = play.backlog?.after.value ?? [];
+  if (!after.some(({ text, ticked }) => text && !ticked && !before.has(text))) {
+    for (const [index, { id, reply }] of (turn.answers ?? []).entries()) {
+      if (reply !== 'deferred') continue;
+      const fix = `add a line \`- [ ] what is left to do\` to ${BACKLOG}, and stage it`;
+      yield { ...refuse(`${id} is deferred with no new backlog item`, fix), ...placeOf(turn, 'answers', index) };
+    }
+  }
+  if (turn.next !== 'DONE') return;
+  for (const { text, line } of untickedFor(after, was.turns[0]?.task ?? '')) {
+    yield refuse(`the dispute ends, but "${text}" is not ticked`, 'tick it, or let `disput turn --finish` do so', line);
+  }
+}

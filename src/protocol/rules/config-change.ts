@@ -1,0 +1,26 @@
+import { CONFIG } from '../../schema/paths.js';
+import type { Problem } from '../../schema/problem.js';
+import { labelOf, ledgerOf, notClosed } from '../ledger.js';
+import { roleOf } from '../roles.js';
+import { isUsers, type Play } from '../step.js';
+
+/** The user may change the config in mid-dispute, as long as the dispute keeps its meaning. */
+export function* configChange({ turn, changes, before, config, now }: Play): Iterable<Problem> {
+  if (!isUsers(turn) || !changes.some(({ path }) => path === CONFIG)) return;
+  const wrong = (message: string, fix: string): Problem => ({ rule: 'format', message, file: CONFIG, fix });
+  const addressed = notClosed(ledgerOf(now.turns, before.config?.value));
+  for (const objection of addressed) {
+    const fix = `keep that participant, or close it in this turn: disput decide --waive ${objection.id} "why"`;
+    if (!roleOf(config, objection.by)?.approves) {
+      yield wrong(`the new config leaves ${labelOf(objection)} without its author, ${objection.by}`, fix);
+    }
+    if (objection.to && !roleOf(config, objection.to)?.writes) {
+      yield wrong(`the new config leaves ${labelOf(objection)} without its writer, ${objection.to}`, fix);
+    }
+  }
+  for (const name of new Set(now.turns.filter(({ changed }) => changed).map(({ participant }) => participant))) {
+    if (roleOf(config, name)?.approves) {
+      yield wrong(`${name} wrote code in this dispute, and so cannot approve in it`, 'swap roles after it ends');
+    }
+  }
+}

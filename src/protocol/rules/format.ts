@@ -1,0 +1,86 @@
+import { folderOf, isCode } from '../../schema/paths.js';
+import type { Problem } from '../../schema/problem.js';
+import type { Turn } from '../../schema/types.js';
+import { nextObjectionId } from '../ledger.js';
+import { namesOf, roleOf, writers } from '../roles.js';
+import { type Change, isUsers, type Play, placeOf, type Rule } from '../step.js';
+
+const at = (turn: Turn, path: (string | number)[], message: string, fix: string): Problem => ({
+  rule: 'format',
+  message,
+  ...placeOf(turn, ...path),
+  fix,
+});
+
+export function* changedFlag({ turn, changes }: { turn: Turn; changes: Change[] }): Iterable<Problem> {
+  const code = changes.find(({ path }) => isCode(path));
+  if (code && !turn.changed) {
+    const fix = 'write `changed: true`, or let `disput turn --finish` fill it in';
+    yield at(turn, ['changed'], `the commit changes ${code.path}, but the turn does not say "changed"`, fix);
+  } else if (!code && turn.changed) {
+    const fix = 'stage the work with `git add`, or write `changed: false`';
+    yield at(turn, ['changed'], 'the turn says "changed", but the commit changes nothing outside .disput/', fix);
+  }
+}
+
+function* fieldsOfTheRole({ turn, role }: Play): Iterable<Problem> {
+  if (!role && !isUsers(turn)) return;
+  const foreign = [
+    ...(role?.approves ? [] : (['verdict', 'objections'] as const)),
+    ...(role?.writes ? [] : (['answers'] as const)),
+    ...(role?.writes ? (['rulings'] as const) : []),
+    ...(role ? [] : (['question'] as const)),
+  ];
+  for (const key of foreign) {
+    if (turn[key]?.length) yield at(turn, [key], `"${key}" is not a field of the role ${turn.role}`, 'remove it');
+  }
+}
+
+function* newObjections({ turn, was, config, changes, dispute }: Play): Iterable<Problem> {
+  for (const [index, { id, to, proof }] of (turn.objections ?? []).entries()) {
+    const due = nextObjectionId(was, index);
+    if (id !== due) {
+      const reused = was.objections.some((earlier) => earlier.id === id);
+      yield at(turn, ['objections', index, 'id'], `${id} is ${reused ? 'taken' : 'out of sequence'}`, `write ${due}`);
+    }
+    if (to && !roleOf(config, to)?.writes) {
+      const fix = `write one of: ${namesOf(writers(config))}`;
+      yield at(turn, ['objections', index, 'to'], `${id} is addressed to ${to}, who is not a writer`, fix);
+    }
+    const file = `${folderOf(dispute.name)}/${proof}`;
+    if (proof && !changes.some(({ path, status }) => path === file && status === 'added')) {
+      const missing = at(turn, ['objections', index, 'proof'], `this turn does not add the proof of ${id}`, '');
+      yield { ...missing, rule: 'proof', fix: `write and stage the new file ${file}` };
+    }
+  }
+}
+
+function* remarks({ turn, was }: Play): Iterable<Problem> {
+  for (const key of ['answers', 'rulings'] as const) {
+    const seen = new Set<string>();
+    for (const [index, remark] of (turn[key] ?? []).entries()) {
+      const { id } = remark;
+      const objection = was.objections.find((each) => each.id === id);
+      const wrong = (message: string, fix = 'remove this entry') => at(turn, [key, index], message, fix);
+      const repeated = seen.has(id);
+      seen.add(id);
+      if (repeated) yield wrong(`${id} is listed twice`);
+      else if (!objection) yield wrong(`no earlier turn raised ${id}`, 'see the objections with `disput status`');
+      else if (isUsers(turn)) continue;
+      else if ('reply' in remark && objection.to !== turn.participant) yield wrong(`${id} is for ${objection.to}`);
+      else if ('ruling' in remark && objection.by !== turn.participant) yield wrong(`${id} is ${objection.by}'s`);
+      else if (objection.state !== 'closed') continue;
+      else if ('reply' in remark) yield wrong(`${id} is closed, and takes no answer`);
+      else if (remark.ruling === 'upheld') yield wrong(`${id} is closed`, 'raise a new objection instead');
+    }
+  }
+}
+
+function* base({ turn, baseIsAncestor }: Play): Iterable<Problem> {
+  if (baseIsAncestor === false) {
+    yield at(turn, ['base'], `${turn.base} is not an ancestor of this commit`, 'write what `git merge-base` gives');
+  }
+}
+
+export const format: Rule = (play) =>
+  [changedFlag, fieldsOfTheRole, newObjections, remarks, base].flatMap((part) => [...part(play)]);

@@ -1,0 +1,52 @@
+import { BACKLOG, inDispute, isCode, isProof, isRecord } from '../../schema/paths.js';
+import type { Problem } from '../../schema/problem.js';
+import { shellQuote } from '../../schema/text.js';
+import type { Config } from '../../schema/types.js';
+import { matcher } from '../globs.js';
+import { type Change, isUsers, type Play } from '../step.js';
+
+function refuse({ path, status }: Change, why: string, instead: string): Problem {
+  const quoted = shellQuote(path);
+  const undo = status === 'added' ? `git rm --cached -- ${quoted}` : `git checkout HEAD -- ${quoted}`;
+  return { rule: 'paths', message: `${path} ${why}`, fix: `take it out with \`${undo}\`; ${instead}` };
+}
+
+export function protectedPaths(changes: Change[], config: Config): Problem[] {
+  if (changes.length === 0) return [];
+  const isProtected = matcher(config.guardrails.protected_paths);
+  return changes
+    .filter(({ path }) => isProtected(path))
+    .map((change) => refuse(change, 'is protected', 'only the user may change it, so ask them'));
+}
+
+function isOwnPaper({ path, status }: Change, { turn, dispute }: Play): boolean {
+  if (path === turn.file || path === BACKLOG) return true;
+  const proves = turn.objections?.some(({ proof }) => proof) ?? false;
+  return proves && status === 'added' && isProof(path) && inDispute(path)?.dispute === dispute.name;
+}
+
+export function* paths(play: Play): Iterable<Problem> {
+  const { turn, role, changes, config } = play;
+  const code = changes.filter(({ path }) => isCode(path));
+  if (isUsers(turn) && turn.turn === 0) {
+    yield* code.map((change) => refuse(change, 'is outside .disput/', 'commit it before turn 0'));
+  }
+  if (!role) return;
+  yield* protectedPaths(code, config);
+  const mayWrite = matcher(code.length ? (role.writes ?? []) : []);
+  for (const change of code.filter(({ path }) => !mayWrite(path))) {
+    yield role.writes
+      ? refuse(change, `is outside what ${turn.role} writes (${role.writes.join(', ')})`, 'ask the user if it must change')
+      : refuse(change, `is code, and ${turn.role} writes none`, 'raise an objection instead');
+  }
+  for (const change of changes) {
+    // Changing or removing the record is the matter of `append-only`.
+    if (isCode(change.path) || (isRecord(change.path) && change.status !== 'added')) continue;
+    if (!isOwnPaper(change, play)) {
+      const instead = "under .disput/ a participant writes their turn, the backlog, and their new objections' proofs";
+      yield refuse(change, `is not ${turn.participant}'s to change`, instead);
+    } else if (!change.regular) {
+      yield refuse(change, 'is not a regular file', 'write a plain file');
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import type { Problem } from '../../schema/problem.js';
+import { MERGE_HINT } from './turn-file.js';
+
+/** A ref update, with what git says of its two ends. */
+export interface Move {
+  ref: string;
+  kind: 'create' | 'forward' | 'rewind' | 'delete';
+  /** The dispute that is open at the ref's present value. */
+  open?: string;
+  /** Whether the rules for agents hold here. */
+  byAgent: boolean;
+  /** For a deletion: another branch keeps the commits. */
+  heldElsewhere?: boolean;
+  /** The new value is the branch's upstream. */
+  toUpstream?: boolean;
+}
+
+const END = 'the user can end it first: disput decide --done "why"';
+
+export function* rewrite({ ref, kind, open, byAgent, heldElsewhere, toUpstream }: Move): Iterable<Problem> {
+  const name = ref.replace(/^refs\/(heads|tags)\//, '');
+  const refuse = (message: string, fix: string): Problem => ({ rule: 'rewrite', message, fix });
+  if (!ref.startsWith('refs/heads/')) {
+    if (!byAgent) return;
+    if (!ref.startsWith('refs/tags/')) yield refuse(`an agent may not write ${ref}`, 'leave that to a person');
+    else if (kind !== 'create') yield refuse(`an agent may not move or delete the tag ${name}`, 'make a new tag');
+  } else if (kind === 'delete' && !heldElsewhere) {
+    if (open) yield refuse(`${name} is the last branch that holds the open dispute ${open}`, END);
+    else if (byAgent) yield refuse(`an agent may not delete ${name}, which is not merged`, 'leave that to a person');
+  } else if (kind === 'rewind') {
+    if (open && (byAgent || !toUpstream)) {
+      const fix = `correct an earlier turn in a new one; ${MERGE_HINT}\n${END}`;
+      yield refuse(`${name} has the open dispute ${open}, and only moves forward`, fix);
+    } else if (byAgent) yield refuse(`an agent may not rewind or rewrite ${name}`, 'add a new commit, or `git revert`');
+  }
+}

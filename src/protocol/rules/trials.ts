@@ -1,0 +1,79 @@
+import { folderOf } from '../../schema/paths.js';
+import type { Problem } from '../../schema/problem.js';
+import { indent } from '../../schema/problem.js';
+import type { Config } from '../../schema/types.js';
+import { isBinding, isWaived, type Ledger, labelOf, type Objection } from '../ledger.js';
+import { asksForHelp, isUsers, type Play } from '../step.js';
+
+/** Something to run before a turn is accepted: the rules `proof` and `checks`. */
+export type Trial =
+  | { rule: 'checks'; command: string }
+  | { rule: 'proof'; file: string; objection: Objection; when: 'raised' | 'fixed' | 'later' };
+
+export interface Outcome {
+  code: number | null;
+  timedOut: boolean;
+  tail: string;
+}
+
+export const proofTrial = (dispute: string, objection: Objection, when: 'raised' | 'fixed' | 'later'): Trial => ({
+  rule: 'proof',
+  file: `${folderOf(dispute)}/${objection.proof}`,
+  objection,
+  when,
+});
+
+/** What must pass on finished code: the proofs of all fixes, and the checks. */
+export const standingTrials = (dispute: string, ledger: Ledger, config: Config): Trial[] => [
+  ...ledger.objections.filter(isBinding).map((objection) => proofTrial(dispute, objection, 'later')),
+  ...config.checks.map((command): Trial => ({ rule: 'checks', command })),
+];
+
+export function trialsOf({ turn, dispute, now, config }: Play): Trial[] {
+  if (isUsers(turn)) return [];
+  const own = now.objections.filter((objection) => objection.proof && !isWaived(objection));
+  const raised = own.filter((objection) => objection.turn === turn.turn);
+  const fixed = own.filter(({ thread }) => thread.some((remark) => remark.turn === turn.turn && remark.says === 'fixed'));
+  const standing = (turn.changed || turn.next === 'DONE') && !asksForHelp(turn);
+  return [
+    ...raised.map((objection) => proofTrial(dispute.name, objection, 'raised')),
+    ...fixed.map((objection) => proofTrial(dispute.name, objection, 'fixed')),
+    ...(standing ? standingTrials(dispute.name, now, config) : []).filter(
+      (trial) => trial.rule === 'checks' || !fixed.includes(trial.objection),
+    ),
+  ];
+}
+
+export function judgeOutcome(trial: Trial, { code, timedOut, tail }: Outcome): Problem | undefined {
+  const ending = timedOut ? 'ran past limits.turn_seconds' : code === null ? 'was killed' : `exited ${code}`;
+  const lines = tail.trimEnd().slice(-4000).split('\n').slice(-40).join('\n');
+  const refuse = (message: string, fix: string): Problem => ({
+    rule: trial.rule,
+    message,
+    file: trial.rule === 'proof' ? trial.file : undefined,
+    fix: lines ? `${fix}. Its output ends:\n${indent(lines, '| ')}` : fix,
+  });
+  const passed = code === 0 && !timedOut;
+  if (trial.rule === 'checks') {
+    const fix = 'a writer makes it pass, an approver objects, and anyone may ask with `next: USER`';
+    return passed ? undefined : refuse(`the check \`${trial.command}\` ${ending}`, fix);
+  }
+  const proof = `the proof of ${labelOf(trial.objection)}`;
+  if (trial.when === 'raised') {
+    if (passed) return refuse(`${proof} passes`, 'make it exit non-zero while the fault exists, or drop it');
+    const ran = !timedOut && code !== 126 && code !== 127;
+    return ran ? undefined : refuse(`${proof} could not run: it ${ending}`, 'make it work with `sh` from the root');
+  }
+  if (passed) return undefined;
+  return trial.when === 'fixed'
+    ? refuse(`${trial.objection.id} is "fixed", but ${proof} still fails: it ${ending}`, 'fix the fault, or reply `disputed`')
+    : refuse(`${proof} fails again: it ${ending}`, `fix the fault, or have ${trial.objection.by} or the user waive it`);
+}
+
+/** The refusal of a turn whose trials could not be, or were not, run on what it commits. */
+export const untried = (trials: Trial[], why: string, fix: string): Problem[] =>
+  [...new Set(trials.map(({ rule }) => rule))].map((rule) => ({
+    rule,
+    message: `the ${rule === 'proof' ? 'proofs' : 'checks'} ${why}`,
+    fix,
+  }));

@@ -1,0 +1,58 @@
+import type { BacklogItem } from '../schema/backlog-item.js';
+import type { Parsed, Problem } from '../schema/problem.js';
+import type { TurnReading } from '../schema/turn.js';
+import type { Config, Role, Turn } from '../schema/types.js';
+import type { Actor } from './actor.js';
+import type { Ledger } from './ledger.js';
+import type { Dispute, State } from './state.js';
+
+/** One path that differs from the first parent. A rename is a removal and an addition. */
+export interface Change {
+  path: string;
+  status: 'added' | 'modified' | 'removed';
+  /** False for a symlink or a submodule. */
+  regular: boolean;
+  /** In a merge: another parent has the path just so. */
+  merged: boolean;
+}
+
+/** A commit, or the index about to become one, as the rules see it. */
+export interface Step {
+  before: State;
+  after: State;
+  changes: Change[];
+  merge: boolean;
+  /** The turn files that the commit itself adds; only the first is read. */
+  added: { files: string[]; first?: TurnReading };
+  /** Absent before the commit is made. */
+  message?: string;
+  /** Absent in a replay, which cannot know who typed. */
+  actor?: Actor;
+  /** For a turn 0 with a `base`: whether that commit is one of its ancestors. */
+  baseIsAncestor?: boolean;
+  /** Absent where no rule can need it. */
+  backlog?: { before: BacklogItem[]; after: Parsed<BacklogItem[]> };
+}
+
+/** A step that adds one readable turn. */
+export interface Play extends Step {
+  turn: Turn;
+  dispute: Dispute;
+  /** The config that judges it: the parent's for a participant, its own for the user. */
+  config: Config;
+  /** Absent for the user. */
+  role?: Role;
+  /** The ledger without this turn, and with it. */
+  was: Ledger;
+  now: Ledger;
+}
+
+export type Rule<Of = Play> = (subject: Of) => Iterable<Problem>;
+
+export const isUsers = ({ participant }: Turn): boolean => participant === 'user';
+
+/** A turn that says USER is excused from what it owes: asking for help is always possible. */
+export const asksForHelp = ({ next }: Turn): boolean => next === 'USER';
+
+/** The file and line of a field, to spread into a problem. */
+export const placeOf = (turn: Turn, ...path: (string | number)[]) => ({ file: turn.file, line: turn.lineOf(...path) });

@@ -1,0 +1,63 @@
+import MarkdownIt from 'markdown-it';
+import type { BacklogItem } from './backlog-item.js';
+import type { Parsed } from './problem.js';
+import { type Source, textOf } from './source.js';
+
+const BOX = /^\[\s*(x?)\s*\](?![(:])\s*((?:\*\*|`)?\[user\](?!\()(?:\*\*|`)?:?)?\s*(.*)/i;
+
+function dedent(lines: string[]): string {
+  const margins = lines.filter((line) => line.trim()).map((line) => line.search(/\S/));
+  const margin = margins.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+  return lines.map((line) => line.slice(margin).trimEnd()).join('\n');
+}
+
+/** Every task of a Markdown list, nested ones included, and none from a code block or a comment. */
+export function readBacklog(source: Source): Parsed<BacklogItem[]> {
+  const text = textOf(source);
+  if (text.value === undefined) return { problems: text.problems };
+  const lines = text.value.split('\n');
+  const tokens = new MarkdownIt({ html: true }).disable('inline').parse(text.value, {});
+  const items: BacklogItem[] = [];
+  const nesting: (BacklogItem | undefined)[] = [];
+  for (const [index, token] of tokens.entries()) {
+    if (token.type === 'list_item_close') nesting.pop();
+    if (token.type !== 'list_item_open') continue;
+    const first = tokens[index + 2];
+    const box = first?.type === 'inline' ? BOX.exec(first.content.split('\n', 1)[0] ?? '') : null;
+    if (!box || !first?.map || !token.map) {
+      nesting.push(nesting.at(-1));
+      continue;
+    }
+    const line = first.map[0] + 1;
+    const rest = lines.slice(line, token.map[1]);
+    const further = rest.slice(0, rest.findLastIndex((each) => each.trim()) + 1);
+    const item = {
+      text: (box[3] ?? '').trim(),
+      body: dedent(further).replace(/^\n+/, ''),
+      ticked: Boolean(box[1]),
+      user: Boolean(box[2]),
+      line,
+      lastLine: line + further.length,
+      parent: nesting.at(-1),
+    };
+    items.push(item);
+    nesting.push(item);
+  }
+  return { value: items, problems: [] };
+}
+
+/** Ticks an item of the backlog as it is saved, BOM and line ends included, and writes `note` under it. */
+export function tick(saved: string, item: BacklogItem, note?: string): string {
+  const lines = saved.split(/(?<=\n|\r(?!\n))/);
+  const first = lines[item.line - 1] ?? '';
+  lines[item.line - 1] = first.replace(/\[\s*\]/, '[x]');
+  if (note) {
+    const eol = /\r\n?|\n/.exec(saved)?.[0] ?? '\n';
+    const margin = first.slice(0, first.indexOf('[')).replace('\ufeff', '').replace(/[^\t>]/g, ' ');
+    const last = lines[item.lastLine - 1] ?? '';
+    // A box in the note is escaped, or it would make an item of its own.
+    const added = note.split(/\r?\n/).map((line) => `${margin}> ${line.replace(/\[(?=\s*x?\s*\])/gi, '\\[')}`.trimEnd());
+    lines[item.lastLine - 1] = `${last}${/[\r\n]$/.test(last) ? '' : eol}${added.join(eol)}${eol}`;
+  }
+  return lines.join('');
+}

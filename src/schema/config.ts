@@ -1,0 +1,79 @@
+import { DENY_COMMANDS, LIMITS, WITHHOLD_ENV } from './defaults.js';
+import { explain, nearest, newerFormat } from './explain.js';
+import type { Parsed, Problem } from './problem.js';
+import { invalid, type Source, textOf } from './source.js';
+import type { Config } from './types.js';
+import { validateConfig } from './validators.js';
+import { type Dialect, type Path, readYaml, type Yaml } from './yaml.js';
+
+const RESERVED = ['user', 'done'];
+const asIs = (value: string) => value;
+const lower = (value: string) => value.trim().toLowerCase();
+const DIALECT: Dialect = {
+  text: { role: lower, agent: lower, command: asIs, args: asIs, env: asIs, model: asIs, checks: asIs, setup: asIs },
+  optional: ['limits', 'guardrails', 'instructions', 'on_stop', 'protected_paths'],
+};
+
+function withDefaults(written: Config): Config {
+  const guardrails: Partial<Config['guardrails']> = written.guardrails ?? {};
+  return {
+    ...written,
+    roles: Object.fromEntries(Object.entries(written.roles).filter(([name]) => !name.startsWith('x-'))),
+    checks: written.checks ?? [],
+    setup: written.setup ?? [],
+    limits: { ...LIMITS, ...written.limits },
+    guardrails: {
+      protected_paths: [],
+      deny_commands: DENY_COMMANDS,
+      withhold_env: WITHHOLD_ENV,
+      sandbox: false,
+      between_disputes: true,
+      ...guardrails,
+    },
+  };
+}
+
+/** What the schema cannot say. */
+function* inconsistencies({ participants, roles }: Config, yaml: Yaml): Generator<Problem> {
+  const at = (path: Path, message: string, fix: string) => invalid(yaml.file, yaml.lineOf(...path), message, fix);
+  const roleNames = Object.keys(roles);
+  for (const [name, role] of Object.entries(roles)) {
+    if (RESERVED.includes(name)) yield at(['roles', name], `the name "${name}" is reserved`, 'rename the role');
+    if (Boolean(role.writes) === Boolean(role.approves)) {
+      const fix = 'give it either `writes: ["**"]` or `approves: true`';
+      yield at(['roles', name], `the role "${name}" must either write or approve`, fix);
+    }
+  }
+  for (const [index, { name, role, agent, command }] of participants.entries()) {
+    const path = ['participants', index];
+    if (RESERVED.includes(name)) yield at(path, `the name "${name}" is reserved`, 'rename the participant');
+    if (participants.findIndex((other) => other.name === name) < index) {
+      yield at(path, `two participants are named "${name}"`, 'rename one');
+    }
+    if (!roleNames.includes(role)) {
+      const fix = `define it under "roles"${roleNames.length ? `, or write "${nearest(role, roleNames)}"` : ''}`;
+      yield at([...path, 'role'], `${name} has the unknown role "${role}"`, fix);
+    }
+    if (Boolean(agent) === Boolean(command)) {
+      yield at(path, `${name} needs either "agent" or "command"`, 'write one of the two, such as `agent: human`');
+    }
+  }
+  for (const does of ['writes', 'approves'] as const) {
+    if (!participants.some(({ role }) => roles[role]?.[does])) {
+      yield at(['participants'], `no participant ${does}`, `add one whose role has "${does}"`);
+    }
+  }
+}
+
+export function readConfig(source: Source): Parsed<Config> {
+  const text = textOf(source);
+  if (text.value === undefined) return { problems: text.problems };
+  const { value: yaml, problems: unreadable } = readYaml(source.file, text.value, DIALECT);
+  if (!yaml) return { problems: unreadable };
+  const newer = newerFormat(yaml);
+  if (newer) return { problems: [newer] };
+  if (!validateConfig(yaml.data)) return { problems: [...yaml.slips, ...explain(yaml, validateConfig.errors ?? [])] };
+  const config = withDefaults(yaml.data as Config);
+  const problems = [...yaml.slips, ...inconsistencies(config, yaml)];
+  return problems.length ? { problems } : { value: config, problems: [] };
+}

@@ -1,0 +1,27 @@
+/** Where things are, from the repository root. */
+export const HOME = '.disput';
+export const CONFIG = `${HOME}/config.yaml`;
+export const BACKLOG = `${HOME}/backlog.md`;
+export const TURNS = `${HOME}/turns`;
+
+export const pad = (turn: number): string => String(turn).padStart(4, '0');
+export const folderOf = (dispute: string): string => `${TURNS}/${dispute}`;
+export const turnFile = (dispute: string, turn: number, participant: string): string =>
+  `${folderOf(dispute)}/${pad(turn)}-${participant}.md`;
+
+/** The number of a turn file, from its name without the folder. */
+export function turnNumber(name: string): number | undefined {
+  const digits = /^(\d{4,})-[a-z][a-z0-9-]*\.md$/.exec(name)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** Splits a path inside a dispute's folder. */
+export function inDispute(path: string): { dispute: string; name: string } | undefined {
+  const [, dispute, name] = /^\.disput\/turns\/([^/]+)\/(.+)$/s.exec(path) ?? [];
+  return dispute && name ? { dispute, name } : undefined;
+}
+
+export const isTurnFile = (path: string): boolean => turnNumber(inDispute(path)?.name ?? '') !== undefined;
+export const isProof = (path: string): boolean => inDispute(path)?.name.startsWith('proofs/') ?? false;
+export const isRecord = (path: string): boolean => isTurnFile(path) || isProof(path);
+export const isCode = (path: string): boolean => !path.startsWith(`${HOME}/`);

@@ -1,0 +1,90 @@
+import { type Document, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, type Scalar, visit } from 'yaml';
+import type { Parsed, Problem } from './problem.js';
+import { invalid } from './source.js';
+
+export type Path = (string | number)[];
+
+export interface Yaml {
+  file: string;
+  data: unknown;
+  /** Faults that leave the data readable. */
+  slips: Problem[];
+  lineOf(...path: Path): number;
+}
+
+/** How the values of some keys are read, wherever the key stands outside an `x-*` one. */
+export interface Dialect {
+  /** Read as text even when they look like a number or a boolean, and then tidied. */
+  text: Record<string, (value: string) => string>;
+  /** Other keys that may be left with no value. */
+  optional: string[];
+  /** Sentences, in which YAML would silently take ` #` for the start of a comment. */
+  prose?: string[];
+}
+
+const QUOTE = 'put text that has ": ", " #", a comma in braces or a leading symbol in quotes, or in a `|` block';
+
+function scalarsOf(node: unknown): Scalar[] {
+  if (isSeq(node)) return node.items.filter(isScalar);
+  if (isMap(node)) return node.items.map((pair) => pair.value).filter(isScalar);
+  return isScalar(node) ? [node] : [];
+}
+
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const key of path) {
+    const pair = isMap(node) ? node.items.find((item) => String(item.key) === String(key)) : undefined;
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    offset = ((pair?.key ?? node) as Node | undefined)?.range?.[0] ?? offset;
+  }
+  return offset;
+}
+
+/** Reads YAML that starts on `firstLine` of `file`. A key of the dialect that is left blank counts as absent. */
+export function readYaml(file: string, text: string, dialect: Dialect, firstLine = 1): Parsed<Yaml> {
+  const lineCounter = new LineCounter();
+  // The library's own search for duplicate keys is quadratic.
+  const document = parseDocument(text, { lineCounter, uniqueKeys: false, prettyErrors: false, logLevel: 'error' });
+  const lineAt = (offset = 0) => lineCounter.linePos(offset).line + firstLine - 1;
+  const [error] = document.errors;
+  if (error) return { problems: [invalid(file, lineAt(error.pos[0]), `invalid YAML: ${error.message}`, QUOTE)] };
+
+  const slips: Problem[] = [];
+  let firstAlias: number | undefined;
+  const tidy = (key: string, scalar: Scalar) => {
+    const cut = scalar.type === 'PLAIN' && /^[ \t]*#/.test(text.slice(scalar.range?.[1]));
+    if (cut && dialect.prose?.includes(key)) {
+      slips.push(invalid(file, lineAt(scalar.range?.[1]), `YAML cuts the unquoted "${key}" at " #"`, QUOTE));
+    }
+    if (scalar.value !== null) scalar.value = dialect.text[key]?.(scalar.source ?? String(scalar.value));
+  };
+  visit(document, {
+    Alias(_, alias) {
+      firstAlias ??= alias.range?.[0];
+    },
+    Map(_, map, ancestors) {
+      const free = ancestors.some((node) => 'key' in node && String(node.key).startsWith('x-'));
+      const seen = new Set<string>();
+      map.items = map.items.filter(({ key, value }) => {
+        const name = String(key);
+        if (seen.has(name)) {
+          slips.push(invalid(file, lineAt((key as Node).range?.[0]), `the key "${name}" is there twice`, 'keep one'));
+        }
+        seen.add(name);
+        if (free) return true;
+        const isText = Object.hasOwn(dialect.text, name);
+        if (isText) for (const scalar of scalarsOf(value)) tidy(name, scalar);
+        const blank = isScalar(value) && (value.value === null || (isText && value.value === ''));
+        return !(blank && (isText || dialect.optional.includes(name)));
+      });
+    },
+  });
+  try {
+    const lineOf = (...path: Path) => lineAt(offsetOf(document, path));
+    return { value: { file, data: document.toJS({ maxAliasCount: 100 }), slips, lineOf }, problems: [] };
+  } catch (cause) {
+    const message = `invalid YAML aliases: ${(cause as Error).message}`;
+    return { problems: [invalid(file, lineAt(firstAlias), message, 'write the values out; quote text that starts with *')] };
+  }
+}
