@@ -53,10 +53,15 @@ export function tick(saved: string, item: BacklogItem, note?: string): string {
   lines[item.line - 1] = first.replace(/\[\s*\]/, '[x]');
   if (note) {
     const eol = /\r\n?|\n/.exec(saved)?.[0] ?? '\n';
-    const margin = first.slice(0, first.indexOf('[')).replace('\ufeff', '').replace(/[^\t>]/g, ' ');
+    const margin = first
+      .slice(0, first.indexOf('['))
+      .replace('\ufeff', '')
+      .replace(/[^\t>]/g, ' ');
     const last = lines[item.lastLine - 1] ?? '';
     // A box in the note is escaped, or it would make an item of its own.
-    const added = note.split(/\r?\n/).map((line) => `${margin}> ${line.replace(/\[(?=\s*x?\s*\])/gi, '\\[')}`.trimEnd());
+    const added = note
+      .split(/\r?\n/)
+      .map((line) => `${margin}> ${line.replace(/\[(?=\s*x?\s*\])/gi, '\\[')}`.trimEnd());
     lines[item.lastLine - 1] = `${last}${/[\r\n]$/.test(last) ? '' : eol}${added.join(eol)}${eol}`;
   }
   return lines.join('');

@@ -85,6 +85,8 @@ export function readYaml(file: string, text: string, dialect: Dialect, firstLine
     return { value: { file, data: document.toJS({ maxAliasCount: 100 }), slips, lineOf }, problems: [] };
   } catch (cause) {
     const message = `invalid YAML aliases: ${(cause as Error).message}`;
-    return { problems: [invalid(file, lineAt(firstAlias), message, 'write the values out; quote text that starts with *')] };
+    return {
+      problems: [invalid(file, lineAt(firstAlias), message, 'write the values out; quote text that starts with *')],
+    };
   }
 }

@@ -36,7 +36,11 @@ export function* paths(play: Play): Iterable<Problem> {
   const mayWrite = matcher(code.length ? (role.writes ?? []) : []);
   for (const change of code.filter(({ path }) => !mayWrite(path))) {
     yield role.writes
-      ? refuse(change, `is outside what ${turn.role} writes (${role.writes.join(', ')})`, 'ask the user if it must change')
+      ? refuse(
+          change,
+          `is outside what ${turn.role} writes (${role.writes.join(', ')})`,
+          'ask the user if it must change',
+        )
       : refuse(change, `is code, and ${turn.role} writes none`, 'raise an objection instead');
   }
   for (const change of changes) {

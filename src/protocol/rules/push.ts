@@ -10,7 +10,8 @@ export interface Push {
 }
 
 export function push({ byAgent, shared, open }: Push): Problem[] {
-  if (byAgent) return [{ rule: 'push', message: 'an agent may not push', fix: 'commit, and leave the push to a person' }];
+  if (byAgent)
+    return [{ rule: 'push', message: 'an agent may not push', fix: 'commit, and leave the push to a person' }];
   return (shared ? [] : open).map(({ ref, dispute }) => ({
     rule: 'push',
     message: `${ref} has the open dispute ${dispute}`,

@@ -33,7 +33,9 @@ export function trialsOf({ turn, dispute, now, config }: Play): Trial[] {
   if (isUsers(turn)) return [];
   const own = now.objections.filter((objection) => objection.proof && !isWaived(objection));
   const raised = own.filter((objection) => objection.turn === turn.turn);
-  const fixed = own.filter(({ thread }) => thread.some((remark) => remark.turn === turn.turn && remark.says === 'fixed'));
+  const fixed = own.filter(({ thread }) =>
+    thread.some((remark) => remark.turn === turn.turn && remark.says === 'fixed'),
+  );
   const standing = (turn.changed || turn.next === 'DONE') && !asksForHelp(turn);
   return [
     ...raised.map((objection) => proofTrial(dispute.name, objection, 'raised')),
@@ -66,7 +68,10 @@ export function judgeOutcome(trial: Trial, { code, timedOut, tail }: Outcome): P
   }
   if (passed) return undefined;
   return trial.when === 'fixed'
-    ? refuse(`${trial.objection.id} is "fixed", but ${proof} still fails: it ${ending}`, 'fix the fault, or reply `disputed`')
+    ? refuse(
+        `${trial.objection.id} is "fixed", but ${proof} still fails: it ${ending}`,
+        'fix the fault, or reply `disputed`',
+      )
     : refuse(`${proof} fails again: it ${ending}`, `fix the fault, or have ${trial.objection.by} or the user waive it`);
 }
 

@@ -3,7 +3,8 @@ import type { Problem } from '../../schema/problem.js';
 import type { Dispute } from '../state.js';
 import type { Step } from '../step.js';
 
-export const MERGE_HINT = 'to bring another branch into an open dispute, the user runs: disput decide --merge REF "why"';
+export const MERGE_HINT =
+  'to bring another branch into an open dispute, the user runs: disput decide --merge REF "why"';
 
 const refuse = (message: string, fix: string, file?: string): Problem => ({ rule: 'turn-file', message, file, fix });
 
@@ -18,7 +19,10 @@ export function* oneTurn({ before, after, added, merge }: Step, dispute: Dispute
     const file = turnFile(dispute.name, dispute.last + 1, due.toLowerCase());
     const play = due === 'USER' ? 'the user commits with `disput decide "..."`' : '`disput turn` writes its skeleton';
     const fix = merge ? MERGE_HINT : `stage ${file} with the work; ${play}`;
-    yield refuse(`the dispute ${dispute.name} is open, and this commit adds no turn ${pad(dispute.last + 1)} to it`, fix);
+    yield refuse(
+      `the dispute ${dispute.name} is open, and this commit adds no turn ${pad(dispute.last + 1)} to it`,
+      fix,
+    );
   }
   if (own > 1) yield refuse(`this commit adds ${own} turns`, 'one commit is one turn: unstage the others');
   for (const name of others) {
