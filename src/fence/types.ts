@@ -1,0 +1,63 @@
+import type { Guardrails } from '../schema/types.js';
+
+/** The repository that is fenced. Every path is absolute. */
+export interface Place {
+  root: string;
+  gitDir: string;
+  commonDir: string;
+  /** Not read: a push fails whatever its remote. */
+  remotes?: string[];
+}
+
+/** What the sandbox must leave open besides the config's own lists. */
+export interface Needs {
+  domains: string[];
+  writes: string[];
+}
+
+export interface EnvOptions {
+  guardrails: Guardrails;
+  /** Set whatever `withhold_env` says. `undefined` removes a variable. */
+  env?: NodeJS.ProcessEnv;
+  /** Globs of the variables that stay in spite of `withhold_env`. */
+  keep?: string[];
+}
+
+export type Stream = 'stdout' | 'stderr';
+
+export interface FenceOptions extends EnvOptions {
+  place: Place;
+  /** A program and its arguments, run at the root. No shell reads them. */
+  command: string[];
+  needs?: Needs;
+  stdin?: string;
+  seconds: number;
+  signal?: AbortSignal;
+  onLine?(line: string, stream: Stream): void;
+  onSpawn?(handle: Handle): void;
+}
+
+export interface FenceResult {
+  /** Null when the program was stopped, died of a signal or never started. */
+  code: number | null;
+  timedOut: boolean;
+  aborted: boolean;
+  /** The program was not found. */
+  missing: boolean;
+  /** The end of stdout and stderr, as they came. Not yet safe for a terminal. */
+  tail: string;
+  /** The command lines of the pushes that the fence refused. */
+  pushes: string[];
+}
+
+/** What tells one call's processes from all others, even after their ids were reused. */
+export interface Mark {
+  id: string;
+  limit: number;
+}
+
+/** All that `endLeftovers` needs, as plain JSON. */
+export interface Handle extends Mark {
+  pid: number;
+  folders: string[];
+}
