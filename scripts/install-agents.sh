@@ -4,7 +4,7 @@
 set -eu
 
 NPM_PACKAGES='@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5'
-VIBE='mistral-vibe==3.0.3'
+VIBE='mistral-vibe==3.0.2'
 
 mkdir -p "${DISPUT_TOOLS:-.tools}/agents/bin"
 cd "${DISPUT_TOOLS:-.tools}/agents"
@@ -34,7 +34,7 @@ if ! installed python "$VIBE"; then
   echo "$VIBE" >python/pinned
 fi
 
-for program in claude codex gemini opencode; do
-  ln -sf "../npm/node_modules/.bin/$program" bin/
-done
-ln -sf ../python/bin/vibe bin/
+# The install scripts of Claude Code and opencode would only link these binaries, and one of them runs it online.
+platform=$(node -p 'process.platform + "-" + process.arch')
+ln -sf "../npm/node_modules/@anthropic-ai/claude-code-$platform/claude" "../npm/node_modules/opencode-$platform/bin/opencode" bin/
+ln -sf ../npm/node_modules/.bin/codex ../npm/node_modules/.bin/gemini ../python/bin/vibe bin/
