@@ -1,2 +1,40 @@
 #!/usr/bin/env node
-export {};
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json';
+import { explainError } from '../schema/failure.js';
+import { EXIT } from '../schema/problem.js';
+
+/** In the order of `disput --help`. */
+const COMMANDS: Command[] = [
+  // Setting up
+  // Playing
+  // The runner
+  // Reading
+  // Checking
+  // The hooks
+];
+
+const program = new Command('disput')
+  .description(manifest.description)
+  .version(manifest.version)
+  .showHelpAfterError('see the usage with --help')
+  .exitOverride()
+  .addHelpText('after', '\nExample:\n  disput init\n  disput run "Fix the rounding of prices"');
+for (const each of COMMANDS) program.addCommand(each.copyInheritedSettings(program));
+
+// A reader that has left, or a terminal that was closed, takes nothing more; the work itself goes on.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE' && error.code !== 'EIO') process.exitCode ||= EXIT.usage;
+  });
+}
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+    return;
+  }
+  const { text, exitCode } = explainError(error);
+  process.stderr.write(`${text}\n`);
+  process.exitCode = exitCode;
+});

@@ -1,0 +1,43 @@
+import type { Repo } from '../git/repo.js';
+import { readWorkFile } from '../git/work-tree.js';
+import { judgeOutcome, type Outcome, type Trial } from '../protocol/rules/trials.js';
+import type { Problem } from '../schema/problem.js';
+import { textOf } from '../schema/source.js';
+import type { Config } from '../schema/types.js';
+import { runFenced } from './index.js';
+
+export interface TrialOptions {
+  signal?: AbortSignal;
+  onStart?(trial: Trial): void;
+}
+
+function commandOf(repo: Repo, trial: Trial): string[] {
+  if (trial.rule === 'checks') return ['sh', '-c', trial.command];
+  const source = readWorkFile(repo, trial.file);
+  const text = source && textOf(source).value;
+  // sh would take a BOM or a carriage return for part of a command.
+  const tidied = text !== undefined && Buffer.byteLength(text) !== source?.size;
+  return tidied ? ['sh', '-c', text, trial.file] : ['sh', trial.file];
+}
+
+/** Runs a check or a proof on the work tree, fenced and within `limits.turn_seconds`. */
+export function runTrial(repo: Repo, config: Config, trial: Trial, signal?: AbortSignal): Promise<Outcome> {
+  const { guardrails, limits } = config;
+  return runFenced({ place: repo, guardrails, command: commandOf(repo, trial), seconds: limits.turn_seconds, signal });
+}
+
+/** Runs every trial, one after the other, and gives all that is wrong. */
+export async function runTrials(
+  repo: Repo,
+  config: Config,
+  trials: Trial[],
+  { signal, onStart }: TrialOptions = {},
+): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const trial of trials) {
+    onStart?.(trial);
+    const problem = judgeOutcome(trial, await runTrial(repo, config, trial, signal));
+    if (problem) problems.push(problem);
+  }
+  return problems;
+}

@@ -1,0 +1,13 @@
+import type { BacklogItem } from '../schema/backlog-item.js';
+import { BACKLOG } from '../schema/paths.js';
+import type { Parsed } from '../schema/problem.js';
+import { readFile } from './objects.js';
+import type { Repo } from './repo.js';
+
+/** The backlog in a tree. The Markdown parser is loaded only here, so that most hooks never pay for it. */
+export async function backlogAt(repo: Repo, tree: string | undefined): Promise<Parsed<BacklogItem[]>> {
+  const source = await readFile(repo, tree, BACKLOG);
+  if (!source) return { value: [], problems: [] };
+  const { readBacklog } = await import('../schema/backlog.js');
+  return readBacklog(source);
+}

@@ -1,0 +1,35 @@
+import type { Repo } from './repo.js';
+import { git, records, tryGit } from './run.js';
+
+/** The full name of the checked-out branch, or undefined on a detached HEAD. */
+export const currentBranch = (repo: Repo): string | undefined =>
+  tryGit(repo, ['symbolic-ref', '-q', 'HEAD']).stdout.trim() || undefined;
+
+export const shortName = (ref: string): string => ref.replace(/^refs\/(heads|remotes|tags)\//, '');
+
+export const isAncestor = (repo: Repo, ancestor: string, descendant: string): boolean =>
+  tryGit(repo, ['merge-base', '--is-ancestor', '--end-of-options', ancestor, descendant]).code === 0;
+
+export const mergeBase = (repo: Repo, a: string, b: string): string | undefined =>
+  tryGit(repo, ['merge-base', '--end-of-options', a, b]).stdout.trim() || undefined;
+
+/** The ids of the refs under some prefixes, by full name. */
+export const listRefs = (repo: Repo, ...prefixes: string[]): Map<string, string> =>
+  new Map(
+    records(git(repo, ['for-each-ref', '--format=%(refname) %(objectname)', ...prefixes])).map(
+      (line) => line.split(' ') as [string, string],
+    ),
+  );
+
+/** Commit ids, oldest first. */
+export const revList = (repo: Repo, ...args: string[]): string[] =>
+  records(git(repo, ['rev-list', '--reverse', ...args, '--']));
+
+/** The branch that work is merged into: origin's, else the configured or usual name. */
+export function defaultBranch(repo: Repo): string | undefined {
+  const origin = tryGit(repo, ['symbolic-ref', '-q', 'refs/remotes/origin/HEAD']).stdout.trim();
+  if (origin) return origin.replace('refs/remotes/origin/', 'refs/heads/');
+  const configured = tryGit(repo, ['config', 'init.defaultBranch']).stdout.trim();
+  const branches = listRefs(repo, 'refs/heads');
+  return [configured, 'main', 'master'].map((name) => `refs/heads/${name}`).find((ref) => branches.has(ref));
+}

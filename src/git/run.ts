@@ -1,0 +1,43 @@
+import spawn from 'cross-spawn';
+import { Failure } from '../schema/problem.js';
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  /** Added to this process's environment. `undefined` removes a variable. */
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface GitResult {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Replace refs and grafts would let a commit pass for another. */
+export const TRUE_HISTORY = { GIT_NO_REPLACE_OBJECTS: '1', GIT_GRAFT_FILE: '' };
+
+/** Runs git in `root`, and leaves its exit code to the caller. */
+export function tryGit({ root }: { root: string }, args: string[], { input, env }: GitOptions = {}): GitResult {
+  const { error, status, stdout, stderr } = spawn.sync('git', args, {
+    cwd: root,
+    input,
+    env: { ...process.env, ...TRUE_HISTORY, ...env },
+    encoding: 'utf8',
+    maxBuffer: 1 << 30,
+  });
+  // EPIPE only means that git exited before it had read all its input.
+  if (error && (error as NodeJS.ErrnoException).code !== 'EPIPE') {
+    throw new Failure(`git cannot run in ${root}: ${error.message}`, 'disput needs git 2.39 or later on PATH');
+  }
+  return { code: status, stdout, stderr };
+}
+
+/** Runs git in `root`, and gives its output without the last line end. */
+export function git(place: { root: string }, args: string[], options?: GitOptions): string {
+  const { code, stdout, stderr } = tryGit(place, args, options);
+  if (code !== 0) throw new Failure(`\`git ${args.join(' ')}\` failed`, stderr.trim() || undefined);
+  return stdout.replace(/\n$/, '');
+}
+
+/** The records of git's output, one a line, or between NULs after `-z`. */
+export const records = (output: string, separator = '\n'): string[] => output.split(separator).filter(Boolean);

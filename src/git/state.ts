@@ -1,0 +1,76 @@
+import { type Dispute, disputeOf, type State, standingOf, turnNames } from '../protocol/state.js';
+import { readConfig } from '../schema/config.js';
+import { CONFIG, folderOf, TURNS } from '../schema/paths.js';
+import type { Parsed } from '../schema/problem.js';
+import { readTurn, type TurnReading } from '../schema/turn.js';
+import type { Config } from '../schema/types.js';
+import { memo } from './memo.js';
+import { type Entry, entryAt, isTree, nameOf, readEntry, readTree } from './objects.js';
+import type { Repo } from './repo.js';
+
+/** One folder of .disput/turns/, by its name and tree id. */
+export interface Folder {
+  name: string;
+  id: string;
+}
+
+/** The tree ids of the folders that are known to be closed. The hooks add those of their cache. */
+export const closedFolders = new Set<string>();
+
+const readings = memo<TurnReading>(4096);
+const configs = memo<Parsed<Config>>(16);
+const states = memo<Pick<State, 'open' | 'orphans'>>(16);
+
+export const readTurnEntry = (repo: Repo, entry: Entry, file: string): Promise<TurnReading> =>
+  readings(`${entry.id} ${file}`, async () => readTurn(await readEntry(repo, entry, file)));
+
+async function turnsIn(repo: Repo, { name, id }: Folder) {
+  const tree = await readTree(repo, id);
+  const names = turnNames(tree.keys()).filter((file) => !isTree(tree.get(file)));
+  const read = (file: string) => readTurnEntry(repo, tree.get(file) as Entry, `${folderOf(name)}/${file}`);
+  return { names, read };
+}
+
+export async function readDispute(repo: Repo, folder: Folder): Promise<Dispute> {
+  const { names, read } = await turnsIn(repo, folder);
+  return disputeOf(folder.name, await Promise.all(names.map(read)));
+}
+
+export async function standingOfFolder(repo: Repo, folder: Folder): Promise<ReturnType<typeof standingOf>> {
+  if (closedFolders.has(folder.id)) return 'closed';
+  const { names, read } = await turnsIn(repo, folder);
+  const last = names.at(-1);
+  const standing = standingOf(names, last !== undefined && (await read(last)).done);
+  if (standing === 'closed') closedFolders.add(folder.id);
+  return standing;
+}
+
+async function foldersIn(repo: Repo, turns: Entry | undefined, skip?: Set<string>): Promise<Folder[]> {
+  const folders: Folder[] = [];
+  for (const [key, entry] of await readTree(repo, isTree(turns) ? turns.id : undefined)) {
+    if (isTree(entry) && !skip?.has(entry.id)) folders.push({ name: nameOf(key), id: entry.id });
+  }
+  return folders;
+}
+
+/** Every dispute's folder in a tree, closed ones included. */
+export const foldersAt = async (repo: Repo, tree: string | undefined): Promise<Folder[]> =>
+  foldersIn(repo, await entryAt(repo, tree, TURNS));
+
+export async function configAt(repo: Repo, tree: string | undefined): Promise<Parsed<Config> | undefined> {
+  const entry = await entryAt(repo, tree, CONFIG);
+  return entry && configs(entry.id, async () => readConfig(await readEntry(repo, entry, CONFIG)));
+}
+
+/** The state of a tree. No id stands for an unborn branch. */
+export async function stateAt(repo: Repo, tree: string | undefined): Promise<State> {
+  const turns = await entryAt(repo, tree, TURNS);
+  const disputes = await states(turns?.id ?? '', async () => {
+    const folders = await foldersIn(repo, turns, closedFolders);
+    const standings = await Promise.all(folders.map((folder) => standingOfFolder(repo, folder)));
+    const those = (standing: string) => folders.filter((_, index) => standings[index] === standing);
+    const open = await Promise.all(those('open').map((folder) => readDispute(repo, folder)));
+    return { open, orphans: those('orphan').map(({ name }) => name) };
+  });
+  return { config: await configAt(repo, tree), ...disputes };
+}

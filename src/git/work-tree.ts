@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { MAX_BYTES, type Source } from '../schema/source.js';
+import type { Repo } from './repo.js';
+import { git, records } from './run.js';
+
+/** A file of the work tree, by its path from the root. */
+export function readWorkFile({ root }: Repo, file: string): Source | undefined {
+  const place = path.join(root, file);
+  const stats = fs.statSync(place, { throwIfNoEntry: false });
+  if (!stats?.isFile()) return undefined;
+  return { file, size: stats.size, bytes: stats.size > MAX_BYTES ? new Uint8Array() : fs.readFileSync(place) };
+}
+
+export interface Uncommitted {
+  /** Where the index differs from HEAD. */
+  staged: string[];
+  /** Tracked files that differ from the index. */
+  unstaged: string[];
+  untracked: string[];
+  conflicted: string[];
+}
+
+/** What is not committed, by path from the root, whatever git is configured to show. */
+export function uncommitted(repo: Repo): Uncommitted {
+  const args = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'];
+  const lines = records(git(repo, [...args, '--ignore-submodules=dirty']), '\0');
+  const those = (pattern: RegExp) => lines.filter((line) => pattern.test(line)).map((line) => line.slice(3));
+  return {
+    staged: those(/^[^ ?]/),
+    unstaged: those(/^.[^ ?]/),
+    untracked: those(/^\?/),
+    conflicted: those(/^(U|.U|AA|DD)/),
+  };
+}
+
+/** Stages these paths as they are in the work tree, removals included. */
+export function stage(repo: Repo, paths: string[]): void {
+  if (paths.length === 0) return;
+  const args = ['--literal-pathspecs', 'add', '--all', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'];
+  git(repo, args, { input: paths.join('\0') });
+}
+
+/** The id of the tree that the index would commit. */
+export const indexTree = (repo: Repo): string => git(repo, ['write-tree']);

@@ -1,0 +1,198 @@
+// A throwaway repository with a fresh HOME, a clean environment, a bare remote and the built CLI on PATH.
+import assert from 'node:assert/strict';
+import { spawn, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { stringify } from 'yaml';
+
+export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
+export const CLI = path.join(PROJECT, 'dist/disput.cjs');
+
+const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'disput-test-')));
+process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+
+/** The git under test is the one in $GIT_BIN_DIR, else the first on PATH. */
+export const GIT = process.env.GIT_BIN_DIR
+  ? path.join(process.env.GIT_BIN_DIR, 'git')
+  : spawnSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).stdout.trim();
+
+export const ROLES = { coder: 'implementer', critic: 'reviewer', sentry: 'auditor', user: 'user' };
+/** The environment of an agent that someone started by hand. */
+export const AS_AGENT = { CLAUDECODE: '1' };
+export const as = (name) => ({ DISPUT_PARTICIPANT: name });
+
+export const pad = (turn) => String(turn).padStart(4, '0');
+export const objection = (id, more) => ({ id, severity: 'blocking', title: `Fault ${id}`, ...more });
+export const answer = (id, reply = 'fixed') => ({ id, reply, note: `The answer to ${id}` });
+export const ruling = (id, ruling = 'closed') => ({ id, ruling, note: `The ruling on ${id}` });
+
+export const turnText = (turn, participant, fields) =>
+  `---\n${stringify({ turn, participant, role: ROLES[participant], ...fields })}---\n\nThe body of turn ${turn}.\n`;
+
+/** For a scripted participant: shell that writes its turn file, and shell that commits it. */
+export const writeTurn = (...turn) => `cat > "$DISPUT_TURN_FILE" <<'END'\n${turnText(...turn)}END\n`;
+export const COMMIT = 'git add -A && git commit -qm "A turn"\n';
+
+/** An empty folder `dir`, in a HOME of its own. */
+export class Place {
+  constructor(name = 'project') {
+    this.home = fs.mkdtempSync(path.join(scratch, 'home-'));
+    this.dir = path.join(this.home, name);
+    this.bin = path.join(this.home, 'bin');
+    for (const folder of [this.dir, this.bin]) fs.mkdirSync(folder);
+    for (const [link, target] of Object.entries({ disput: CLI, node: process.execPath, git: GIT })) {
+      fs.symlinkSync(target, path.join(this.bin, link));
+    }
+    this.write({ '../.gitconfig': '[user]\n\tname = Tester\n\temail = tester@example.com\n[gc]\n\tauto = 0\n' });
+    this.env = {
+      HOME: this.home,
+      PATH: `${this.bin}:/usr/bin:/bin`,
+      LANG: 'C.UTF-8',
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_EDITOR: 'true',
+    };
+  }
+
+  /** The same HOME, seen from another folder: a clone, a worktree or a subfolder. */
+  at(folder) {
+    return Object.assign(Object.create(this), { dir: path.resolve(this.dir, folder) });
+  }
+
+  sh(command, env) {
+    const options = { cwd: this.dir, env: { ...this.env, ...env }, timeout: 300_000, maxBuffer: 1 << 28 };
+    const { status, stdout, stderr } = spawnSync('sh', ['-c', command], { ...options, encoding: 'utf8' });
+    return { code: status, stdout, stderr, output: stdout + stderr };
+  }
+
+  /** Asserts the exit code, and that disput did not crash. */
+  exits(code, command, env) {
+    const result = this.sh(command, env);
+    assert.equal(result.code, code, `\`${command}\` gave ${result.code} instead of ${code}:\n${result.output}`);
+    assert.doesNotMatch(result.stderr, /this is a bug in disput/);
+    return result;
+  }
+
+  ok(command, env) {
+    return this.exits(0, command, env).stdout.trim();
+  }
+
+  spawn(command, env, options) {
+    const defaults = { cwd: this.dir, env: { ...this.env, ...env }, stdio: 'ignore' };
+    return spawn('sh', ['-c', `exec ${command}`], { ...defaults, ...options });
+  }
+
+  write(files) {
+    for (const [name, content] of Object.entries(files)) {
+      fs.mkdirSync(path.dirname(this.path(name)), { recursive: true });
+      fs.writeFileSync(this.path(name), content, { mode: String(content).startsWith('#!') ? 0o755 : 0o644 });
+    }
+  }
+
+  path(name) {
+    return path.resolve(this.dir, name);
+  }
+
+  read(name) {
+    return fs.readFileSync(this.path(name), 'utf8');
+  }
+
+  has(name) {
+    return fs.existsSync(this.path(name));
+  }
+}
+
+/** On the branch `work`, off `main`, which is pushed to `origin`. The participants run what `script` gives them. */
+export class Repo extends Place {
+  /** `before` runs ahead of `disput init`. `hooks: false` never runs disput. `open: false` leaves the branch idle. */
+  constructor({ players = ['coder', 'critic'], config, name, gitInit = '', before, hooks = true, open = true } = {}) {
+    super(name);
+    this.hooks = hooks;
+    this.write({ 'src/a.txt': 'one\n' });
+    this.ok(`git init -q -b main ${gitInit} && git init -q --bare -b main ${gitInit} ~/origin.git`);
+    this.ok('git remote add origin ~/origin.git && git add -A && git commit -qm "First"');
+    before?.(this);
+    const command = ['sh', path.join(this.home, 'player.sh')];
+    this.write({
+      '.disput/backlog.md': '# Backlog\n',
+      '.disput/config.yaml': stringify({
+        version: 1,
+        participants: players.map((player) => ({ name: player, role: ROLES[player], command: [...command] })),
+        roles: { implementer: { writes: ['**'] }, reviewer: { approves: true }, auditor: { approves: true } },
+        ...config,
+      }),
+    });
+    if (hooks) this.ok('disput init');
+    this.ok('git add -A && git commit -qm "Set up disput" && git push -qu origin main && git checkout -qb work');
+    if (open) this.open();
+  }
+
+  /** Asserts that the command fails by `rule` and moves no branch or tag. */
+  refused(rule, command, env) {
+    const refs = () => this.ok('git for-each-ref refs/heads refs/tags');
+    const before = refs();
+    const result = this.sh(command, env);
+    assert.notEqual(result.code, 0, `\`${command}\` was accepted:\n${result.output}`);
+    assert.ok(result.output.includes(`[${rule}]`), `\`${command}\` did not name [${rule}]:\n${result.output}`);
+    assert.equal(refs(), before);
+    return result;
+  }
+
+  head(revision = 'HEAD') {
+    return this.ok(`git rev-parse ${revision}`);
+  }
+
+  status() {
+    return JSON.parse(this.ok('disput status --json'));
+  }
+
+  /** Commits turn 0 by hand. */
+  open(fields, dispute = `20260101-task-${this.head().slice(0, 4)}`) {
+    this.folder = `.disput/turns/${dispute}`;
+    this.play(0, 'user', { version: 1, task: 'Fix rounding', next: 'coder', ...fields });
+  }
+
+  file(turn, participant) {
+    return `${this.folder}/${pad(turn)}-${participant}.md`;
+  }
+
+  /** Stages a turn with some files, and gives the command that commits it. Without hooks, it has the trailers. */
+  stage(turn, participant, fields, files = {}) {
+    const changed = Object.keys(files).some((name) => !name.startsWith('.disput/')) || undefined;
+    this.write({ [this.file(turn, participant)]: turnText(turn, participant, { changed, ...fields }), ...files });
+    this.ok('git add -A');
+    const trailers = `Disput-Turn: ${pad(turn)}\nDisput-Participant: ${participant}\nDisput-Role: ${ROLES[participant]}`;
+    return `git commit -qm "Turn ${turn}"${this.hooks ? '' : ` -m "${trailers}"`}`;
+  }
+
+  play(...turn) {
+    this.ok(this.stage(...turn));
+  }
+
+  discard() {
+    this.ok('git reset -q --hard && git clean -qfd');
+  }
+
+  /** Turns 1 and 2: some code, and the blocking objection O1, with `proof` as its script if there is one. */
+  object(proof) {
+    this.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n' });
+    const objections = [objection('O1', proof && { proof: 'proofs/o1.sh' })];
+    const files = proof && { [`${this.folder}/proofs/o1.sh`]: proof };
+    this.play(2, 'critic', { next: 'coder', verdict: 'object', objections }, files);
+  }
+
+  /** Turns 1 and 2: a new file, approved. */
+  approve() {
+    this.play(1, 'coder', { next: 'critic' }, { [`src/${path.basename(this.folder)}.txt`]: 'new\n' });
+    this.play(2, 'critic', { next: 'DONE', verdict: 'approve' });
+  }
+
+  /** One piece of shell for each turn from 1 on. The prompts pile up in `../prompt.NNNN`. */
+  script(...turns) {
+    const arms = turns.map((shell, index) => `${pad(index + 1)})\n${shell}\n;;\n`).join('');
+    this.write({
+      [path.join(this.home, 'player.sh')]: `cat >> "$HOME/prompt.$DISPUT_TURN"\ncase $DISPUT_TURN in\n${arms}esac\n`,
+    });
+  }
+}
