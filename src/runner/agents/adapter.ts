@@ -5,7 +5,7 @@ export interface Attempt {
   participant: Participant;
   prompt: string;
   root: string;
-  /** An empty folder outside the work tree for settings files, removed after the attempt. */
+  /** An empty folder outside the work tree that the CLI may read and write, removed after the attempt. */
   scratch: string;
   /** The fenced environment that the CLI will get. */
   env: NodeJS.ProcessEnv;
@@ -50,6 +50,6 @@ export interface Adapter {
   launch(attempt: Attempt): Launch;
   /** Reads one line of the CLI's output. */
   read(line: string, stream: 'stdout' | 'stderr'): AgentEvent[];
-  /** For a CLI that tells a failed login or a limit by its exit code. */
-  exited?(code: number): AgentEvent[];
+  /** For a CLI that tells of a login, a limit or its usage by its exit code, or in a file that it leaves in `scratch`. */
+  exited?(code: number, attempt: Attempt): AgentEvent[];
 }

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import type { Adapter, AgentEvent, Attempt } from './adapter.js';
 
@@ -43,9 +44,15 @@ export const chosen = ({ participant: { model, args = [] } }: Attempt): string[]
 
 export function scratchFile({ scratch }: Attempt, name: string, text: string): string {
   const file = path.join(scratch, name);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, text);
   return file;
 }
 
 /** The host of an API that a variable moves elsewhere. */
 export const hostOf = (url?: string): string[] => (url && URL.canParse(url) ? [new URL(url).hostname] : []);
+
+export const inHome = (env: NodeJS.ProcessEnv, name: string): string => path.join(env.HOME ?? os.homedir(), name);
+
+export const sum = (...counts: (number | undefined)[]): number =>
+  counts.reduce<number>((total, count = 0) => total + count, 0);
