@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json';
 import { explainError } from '../schema/failure.js';
 import { EXIT } from '../schema/problem.js';
+import { lintCommand } from './commands/lint.js';
 
 /** In the order of `disput --help`. */
 const COMMANDS: Command[] = [
@@ -11,6 +12,7 @@ const COMMANDS: Command[] = [
   // The runner
   // Reading
   // Checking
+  lintCommand,
   // The hooks
 ];
 

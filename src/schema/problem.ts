@@ -17,7 +17,8 @@ export type RuleId =
   | 'user-only'
   | 'rewrite'
   | 'push'
-  | 'tamper';
+  | 'tamper'
+  | 'require-done';
 
 /** One broken rule: what, where, and how to go on. */
 export interface Problem {

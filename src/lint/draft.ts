@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { entryAt, findCommit } from '../git/objects.js';
+import type { Repo } from '../git/repo.js';
+import { uncommitted } from '../git/work-tree.js';
+import { addedTurns, judge } from '../protocol/judge.js';
+import { appendOnly } from '../protocol/rules/append-only.js';
+import type { State } from '../protocol/state.js';
+import type { Change } from '../protocol/step.js';
+import { inDispute, isCode } from '../schema/paths.js';
+import type { Problem, RuleId } from '../schema/problem.js';
+import { readWorkTurn } from './files.js';
+
+/** These depend on what will be staged in the end, which only the commit shows. */
+const LEFT_TO_THE_COMMIT: RuleId[] = ['paths', 'backlog'];
+
+async function changeOf(repo: Repo, tree: string | undefined, file: string): Promise<Change[]> {
+  const was = await entryAt(repo, tree, file);
+  const is = fs.existsSync(path.join(repo.root, file));
+  const status = !is ? 'removed' : was ? 'modified' : 'added';
+  return was || is ? [{ path: file, status, regular: true, merged: false }] : [];
+}
+
+/** Judges what is not committed yet: the draft of a turn, and edits to the record. */
+export async function judgeDraft(
+  repo: Repo,
+  tree: string | undefined,
+  before: State,
+  after: State,
+): Promise<Problem[]> {
+  // Half-way through a merge, the other branch's turns would pass for drafts.
+  if (await findCommit(repo, 'MERGE_HEAD')) return [];
+  const { staged, unstaged, untracked } = uncommitted(repo);
+  const files = [...new Set([...staged, ...unstaged, ...untracked])];
+  const all = (await Promise.all(files.map((file) => changeOf(repo, tree, file)))).flat();
+  const drafts = addedTurns(all);
+  const first = drafts[0] === undefined ? undefined : readWorkTurn(repo, drafts[0]);
+  const strays = new Set(first?.turn?.changed ? [] : untracked.filter(isCode));
+  const changes = all.filter((change) => !strays.has(change.path));
+  const { kind, problems } = judge({ before, after, changes, merge: false, added: { files: drafts, first } });
+  if (first && kind === 'turn') return problems.filter(({ rule }) => !LEFT_TO_THE_COMMIT.includes(rule));
+  const isKept = ({ path: file }: Change) =>
+    before.open.length > 0 || fs.existsSync(path.join(repo.root, file.slice(0, -(inDispute(file)?.name.length ?? 0))));
+  return [...appendOnly(changes.filter(isKept))];
+}

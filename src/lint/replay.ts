@@ -1,0 +1,68 @@
+import type { Commit } from '../git/objects.js';
+import { isShallow, parentOf, tooShallow } from '../git/range.js';
+import { editsOfMerge } from '../git/remerge.js';
+import type { Repo } from '../git/repo.js';
+import { stepOf } from '../git/step.js';
+import { judge } from '../protocol/judge.js';
+import { CONFIG, inDispute, isCode } from '../schema/paths.js';
+import type { Turn } from '../schema/types.js';
+import { judgeImports } from './imports.js';
+import type { Findings } from './report.js';
+
+/** One commit, judged. For a merge, `code`, `config` and `folders` hold only what it adds to its parents. */
+export interface Replayed extends Findings {
+  commit: Commit;
+  /** The dispute that it plays in, or should have. */
+  dispute?: string;
+  opens: boolean;
+  turn?: Turn;
+  code: string[];
+  config: boolean;
+  folders: string[];
+}
+
+export async function replay(repo: Repo, commit: Commit): Promise<Replayed> {
+  const step = await stepOf(repo, commit);
+  if (step.baseIsAncestor === false && isShallow(repo)) throw tooShallow(`the base ${step.added.first?.turn?.base}`);
+  const { problems, dispute, turn } = judge(step);
+  const edits = step.merge ? editsOfMerge(repo, commit) : step.changes;
+  const paths = edits.map(({ path }) => path);
+  // Of a plain turn, `judge` has seen all there is.
+  const imports = await judgeImports(repo, commit, dispute && !step.merge ? [] : edits, dispute?.name);
+  const unsaid = imports.problems.filter(({ file }) => !problems.some((problem) => problem.file === file));
+  const here = <T>(finding: T) => ({ ...finding, commit: commit.id });
+  return {
+    commit,
+    dispute: dispute?.name,
+    opens: dispute?.last === -1,
+    turn,
+    problems: [...problems, ...unsaid].map(here),
+    warnings: imports.warnings.map(here),
+    code: paths.filter(isCode),
+    config: paths.includes(CONFIG),
+    folders: [...new Set(paths.flatMap((path) => inDispute(path)?.dispute ?? []))],
+  };
+}
+
+/** Enough to keep git's object reader busy. */
+const AT_ONCE = 16;
+
+export async function replayAll(repo: Repo, commits: Commit[]): Promise<Replayed[]> {
+  const replayed: Replayed[] = [];
+  for (let at = 0; at < commits.length; at += AT_ONCE) {
+    replayed.push(...(await Promise.all(commits.slice(at, at + AT_ONCE).map((commit) => replay(repo, commit)))));
+  }
+  return replayed;
+}
+
+/** A dispute's commits up to `last`, oldest first: from turn 0, or from the commit that left it open without one. */
+export async function replayBack(repo: Repo, last: Commit): Promise<Replayed[]> {
+  const replayed: Replayed[] = [];
+  for (let commit: Commit | undefined = last; commit; ) {
+    const parent = await parentOf(repo, commit);
+    const each = await replay(repo, commit);
+    replayed.push(each);
+    commit = each.dispute === undefined || each.opens ? undefined : parent;
+  }
+  return replayed.reverse();
+}

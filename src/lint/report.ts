@@ -1,0 +1,49 @@
+import type { Problem } from '../schema/problem.js';
+
+/** Worth knowing, and no reason to fail. */
+export type Warning = Omit<Problem, 'rule'>;
+
+export interface DisputeReport {
+  name: string;
+  task?: string;
+  /** `broken`: a participant wrote DONE, but not at the end of valid turns from turn 0 on. */
+  outcome: 'approved' | 'ended by the user' | 'open' | 'broken';
+  turns: number;
+  /** Its last turn's commit. */
+  commit: string;
+}
+
+export interface UserTurn {
+  commit: string;
+  file: string;
+  /** The task, for turn 0. */
+  text: string;
+  /** The code that the user changed in it. */
+  code: string[];
+  /** The commits that it merges in. */
+  merges: string[];
+  rulings: string[];
+}
+
+export interface ConfigChange {
+  commit: string;
+  subject: string;
+}
+
+/** What `lint` finds, and what `--json` prints. */
+export interface Report {
+  problems: Problem[];
+  warnings: Warning[];
+  commits: number;
+  disputes: DisputeReport[];
+  userTurns: UserTurn[];
+  configChanges: ConfigChange[];
+  /** The checks and proofs that were run. */
+  trials: string[];
+}
+
+export type Findings = Pick<Report, 'problems' | 'warnings'>;
+
+/** A few paths by name, and the rest by number. */
+export const listOf = (paths: string[], shown = 5): string =>
+  paths.slice(0, shown).join(', ') + (paths.length > shown ? ` and ${paths.length - shown} more` : '');

@@ -1,0 +1,75 @@
+import { findCommit } from '../git/objects.js';
+import type { Repo } from '../git/repo.js';
+import { stateAt } from '../git/state.js';
+import { readWorkFile } from '../git/work-tree.js';
+import { isUsers } from '../protocol/step.js';
+import { readBacklog } from '../schema/backlog.js';
+import { readConfig } from '../schema/config.js';
+import { BACKLOG, CONFIG, folderOf } from '../schema/paths.js';
+import { Failure, type Problem } from '../schema/problem.js';
+import { linesOf, reportOn } from './disputes.js';
+import { judgeDraft } from './draft.js';
+import { type WorkFolder, workFolders } from './files.js';
+import { replayBack } from './replay.js';
+import type { Findings, Report } from './report.js';
+import { stillOpen } from './require-done.js';
+import { orphan, summaryOf } from './summary.js';
+import { type LintOptions, tryOut } from './trials.js';
+
+function judgeFolder({ name, standing, problems, turns, last }: WorkFolder): Findings {
+  if (standing === 'orphan') return { problems: [], warnings: [orphan(name)] };
+  const final = turns.at(-1);
+  // The user's DONE is the way out of a broken record, which nobody may mend afterwards.
+  const ended = standing === 'closed' && final?.turn === last && isUsers(final);
+  const excused = ({ file }: Problem) => ended && file !== final.file;
+  return {
+    problems: problems.filter((problem) => !excused(problem)),
+    warnings: problems.filter(excused).map(({ message, file, line }) => ({ message, file, line })),
+  };
+}
+
+const secondOpen = ({ name }: WorkFolder): Problem => ({
+  rule: 'turn-file',
+  message: 'a second dispute is open',
+  file: folderOf(name),
+  fix: 'one dispute to a branch: end one with `disput decide --done "why"`',
+});
+
+/** A fault in a file is seen in the work tree, in its commit and again in each later one. */
+function distinct(problems: Problem[]): Problem[] {
+  const seen = new Set<string>();
+  return problems.filter(({ rule, message, file, line, commit }) => {
+    const key = JSON.stringify([rule, message, file ?? commit, line]);
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+/** Validates the files of .disput/ as they are saved, and replays the dispute that is open at HEAD. */
+export async function lintWorkTree(repo: Repo, { requireDone, run }: LintOptions): Promise<Report> {
+  const source = readWorkFile(repo, CONFIG);
+  if (!source) throw new Failure(`there is no ${CONFIG}`, 'run `disput init`');
+  const config = readConfig(source);
+  const backlog = readWorkFile(repo, BACKLOG);
+  const folders = workFolders(repo);
+  const open = folders.filter(({ standing }) => standing === 'open');
+  const findings = folders.map(judgeFolder);
+
+  const head = await findCommit(repo, 'HEAD');
+  const committed = await stateAt(repo, head?.tree);
+  const replayed = head && committed.open.length ? await replayBack(repo, head) : [];
+  const disputes = linesOf(replayed).map((line) => reportOn(line, true));
+  const report = summaryOf(replayed, disputes);
+  report.warnings.push(...findings.flatMap(({ warnings }) => warnings));
+  report.problems = distinct([
+    ...config.problems,
+    ...(backlog ? readBacklog(backlog).problems : []),
+    ...report.problems,
+    ...findings.flatMap(({ problems }) => problems),
+    ...open.slice(1).map(secondOpen),
+    ...(await judgeDraft(repo, head?.tree, committed, { config, open, orphans: committed.orphans })),
+    ...(requireDone ? stillOpen(committed) : []),
+  ]);
+  if (requireDone) report.warnings.push({ message: 'without --range, --require-done looks at no code' });
+  if (run && config.value) await tryOut(repo, config.value, committed.open, report, run);
+  return report;
+}
