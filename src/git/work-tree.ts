@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { Failure } from '../schema/problem.js';
 import { MAX_BYTES, type Source } from '../schema/source.js';
 import type { Repo } from './repo.js';
 import { git, records } from './run.js';
@@ -34,11 +35,17 @@ export function uncommitted(repo: Repo): Uncommitted {
   };
 }
 
+export function resolved(files: Uncommitted): Uncommitted {
+  const [conflict] = files.conflicted;
+  if (conflict) throw new Failure(`${conflict} has a conflict`, 'resolve it, `git add` it, and try again');
+  return files;
+}
+
 /** Stages these paths as they are in the work tree, removals included. */
-export function stage(repo: Repo, paths: string[]): void {
+export function stage(repo: Repo, paths: string[], env?: NodeJS.ProcessEnv): void {
   if (paths.length === 0) return;
   const args = ['--literal-pathspecs', 'add', '--all', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'];
-  git(repo, args, { input: paths.join('\0') });
+  git(repo, args, { input: paths.join('\0'), env });
 }
 
 /** The id of the tree that the index would commit. */

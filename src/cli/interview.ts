@@ -1,0 +1,41 @@
+import readline from 'node:readline';
+import { notClosed } from '../protocol/ledger.js';
+import type { Decision } from '../runner/decide.js';
+import { questionOf, threadLines } from '../runner/question.js';
+import type { Situation } from '../runner/situation.js';
+import { EXIT, Failure } from '../schema/problem.js';
+import { note } from './output.js';
+
+const RULINGS = { c: 'closed', u: 'upheld', w: 'waived' } as const;
+
+/** Shows the user what there is to decide, and asks. Objections that `ruled` names are shown only. */
+export async function interview(situation: Situation, ruled: string[]): Promise<Pick<Decision, 'text' | 'rulings'>> {
+  const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
+  // The iterator keeps lines that are typed or pasted ahead of their question.
+  const lines = terminal[Symbol.asyncIterator]();
+  const ask = async (prompt: string): Promise<string> => {
+    terminal.setPrompt(prompt);
+    terminal.prompt();
+    const { done, value } = await lines.next();
+    if (done) throw new Failure('nothing was decided', undefined, EXIT.interrupted);
+    return value.trim();
+  };
+  try {
+    const question = questionOf(situation);
+    if (question) note(`${situation.ledger.turns.at(-1)?.question ? 'The question' : 'The dispute stopped'}: ${question}`);
+    const contested = notClosed(situation.ledger);
+    for (const objection of contested) note(`\n${threadLines(objection).join('\n')}`);
+    const text = await ask('\nYour decision: ');
+    if (!text) throw new Failure('nothing was decided', 'type a few words, or give them: disput decide "..."');
+    const rulings: Decision['rulings'] = [];
+    for (const { id } of contested.filter((objection) => !ruled.includes(objection.id))) {
+      let reply: string;
+      do reply = (await ask(`${id}: [c]lose, [u]phold, [w]aive, or Enter to leave it as it is: `)).toLowerCase();
+      while (!/^(c(lose)?|u(phold)?|w(aive)?)?$/.test(reply));
+      if (reply) rulings.push({ id, ruling: RULINGS[reply[0] as keyof typeof RULINGS] });
+    }
+    return { text, rulings };
+  } finally {
+    terminal.close();
+  }
+}

@@ -1,0 +1,48 @@
+import { runTrial } from '../fence/trials.js';
+import { baselineOf } from '../git/baseline.js';
+import { turnCommits } from '../git/history.js';
+import type { Repo } from '../git/repo.js';
+import { answersOwed, lastTurnOf, type Objection, rulingsOwed } from '../protocol/ledger.js';
+import { proofTrial } from '../protocol/rules/trials.js';
+import { plain } from '../schema/text.js';
+import { type Evidence, participantsBrief, usersBrief } from './brief-text.js';
+import { type Due, dueIn, type Situation } from './situation.js';
+
+export interface Briefing {
+  /** Why the last attempt did not count. */
+  feedback?: string;
+  /** False where the agent cannot commit, and the runner does it. */
+  commits?: boolean;
+  signal?: AbortSignal;
+}
+
+async function diffsOf(repo: Repo, { head, dispute, ledger, next }: Due): Promise<Evidence['diffs']> {
+  const commits = await turnCommits(repo, head.id, dispute.name);
+  const since = (turn: number, start = commits.get(turn)?.id) => {
+    if (!start) return undefined;
+    const later = [...commits].filter(([number]) => number > turn).sort(([a], [b]) => a - b);
+    const baseline = baselineOf(
+      repo,
+      start,
+      later.map(([, commit]) => commit),
+    );
+    return `git diff ${baseline.slice(0, 12)} HEAD -- . ':!.disput'`;
+  };
+  const own = lastTurnOf(ledger, next);
+  const whole = since(0, ledger.turns[0]?.base);
+  return { whole, since: own ? since(own.turn) : whole };
+}
+
+/** The prompt for whoever is next. It runs the proofs of what the turn owes, fenced, to show their output. */
+export async function briefOf(repo: Repo, situation: Situation, briefing: Briefing = {}): Promise<string> {
+  const due = dueIn(situation);
+  const { player, ledger, config, dispute } = due;
+  if (!player) return plain(usersBrief(due));
+  const owed: Objection[] = [...answersOwed(ledger, player.name), ...rulingsOwed(ledger, player.name)];
+  const outcomes: Evidence['outcomes'] = new Map();
+  for (const objection of owed.filter(({ proof }) => proof)) {
+    const trial = proofTrial(dispute.name, objection, 'later');
+    outcomes.set(objection.id, await runTrial(repo, config, trial, briefing.signal));
+  }
+  return plain(participantsBrief(due, player, { ...briefing, owed, outcomes, diffs: await diffsOf(repo, due) }));
+}

@@ -1,0 +1,92 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { runTrials } from '../fence/trials.js';
+import { type CommitOptions, commit, mergeHeads, restoreIndex, treeWith } from '../git/commit.js';
+import { type Commit, findCommit } from '../git/objects.js';
+import type { Repo } from '../git/repo.js';
+import { stepOf } from '../git/step.js';
+import { indexTree, stage } from '../git/work-tree.js';
+import { hooksFault } from '../hooks/install/index.js';
+import { actorOf } from '../protocol/actor.js';
+import { judge } from '../protocol/judge.js';
+import { trailersOf } from '../protocol/rules/trailers.js';
+import { Refusal } from '../schema/problem.js';
+import { oneLine, plain } from '../schema/text.js';
+
+export interface Committing extends Pick<CommitOptions, 'env' | 'onOutput' | 'onSpawn'> {
+  /** Replaces the message that disput would write. */
+  message?: string;
+}
+
+export interface Plan {
+  head?: Commit;
+  subject: string;
+  /** Files to write and stage, by path. */
+  write: Record<string, string>;
+  /** Further paths to stage. */
+  add?: string[];
+  /** Whether what is staged already stays out of the commit. */
+  alone?: boolean;
+}
+
+/** A conventional subject, so that a project's commitlint accepts the commits that disput makes. */
+function subjectOf(text: string): string {
+  const letters = [...`chore(disput): ${oneLine(plain(text))}`];
+  return (letters.length > 72 ? `${letters.slice(0, 71).join('')}…` : letters.join('')).replace(/\.+$/, '');
+}
+
+/** Writes the files, and gives the function that puts them back. */
+function writeAll({ root }: Repo, files: Plan['write']): () => void {
+  const undo = Object.entries(files).map(([file, text]) => {
+    const place = path.join(root, file);
+    const created = fs.mkdirSync(path.dirname(place), { recursive: true });
+    const was = fs.existsSync(place) ? fs.readFileSync(place) : undefined;
+    replace(place, text);
+    return () => (was ? replace(place, was) : fs.rmSync(created ?? place, { recursive: true, force: true }));
+  });
+  return () => {
+    for (const each of undo) each();
+  };
+}
+
+/** A kill or a full disk leaves the old content or the new, never a part. */
+function replace(place: string, content: string | Buffer): void {
+  const temporary = `${place}.disput-new`;
+  try {
+    fs.writeFileSync(temporary, content);
+    fs.renameSync(temporary, place);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+/**
+ * Judges a commit that disput prepares, and makes it through the hooks. If it is refused, the files and the index are
+ * as they were.
+ */
+export async function commitTurn(repo: Repo, plan: Plan, options: Committing = {}): Promise<void> {
+  const { head, write, add = [], alone } = plan;
+  const index = indexTree(repo);
+  const paths = [...Object.keys(write), ...add];
+  const putBack = writeAll(repo, write);
+  try {
+    stage(repo, paths);
+    const tree = alone ? treeWith(repo, head?.id, paths) : indexTree(repo);
+    const parents = [...(head ? [head.id] : []), ...mergeHeads(repo)];
+    const actor = actorOf({ ...process.env, ...options.env });
+    const { problems, turn, trials, config } = judge(await stepOf(repo, { tree, parents }, actor));
+    // Live hooks run the trials of a turn that nothing else refuses.
+    if (config && (problems.length || hooksFault(repo))) problems.push(...(await runTrials(repo, config, trials)));
+    if (problems.length) throw new Refusal(problems);
+    const trailers = turn ? trailersOf(turn).map((pair) => pair.join(': ')) : [];
+    const message = `${options.message ?? subjectOf(plan.subject)}\n\n${trailers.join('\n')}`;
+    await commit(repo, { ...options, message, only: alone ? paths : undefined });
+  } catch (error) {
+    // A signal can end git after the branch has moved.
+    if ((await findCommit(repo, 'HEAD'))?.id === head?.id) {
+      putBack();
+      restoreIndex(repo, index);
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,81 @@
+import type { Document } from 'yaml';
+import { changesOf } from '../git/changes.js';
+import { treeWith } from '../git/commit.js';
+import type { Repo } from '../git/repo.js';
+import { indexTree, readWorkFile, resolved, uncommitted } from '../git/work-tree.js';
+import { roleOf } from '../protocol/roles.js';
+import { untickedFor } from '../schema/backlog-item.js';
+import { BACKLOG, folderOf, isCode } from '../schema/paths.js';
+import { Refusal } from '../schema/problem.js';
+import { type Source, sourceOf } from '../schema/source.js';
+import { readTurn } from '../schema/turn.js';
+import type { Turn } from '../schema/types.js';
+import { type Committing, commitTurn } from './commit-turn.js';
+import { editDraft, renumberDraft } from './draft.js';
+import { savedBacklog, ticked } from './saved-backlog.js';
+import { branchOf, type Due, dueIn, type Situation } from './situation.js';
+import { nextAfter, skeletonOf } from './skeleton.js';
+
+export interface Finishing extends Committing {
+  /** Untracked files that are not this turn's. */
+  keepOut?: string[];
+}
+
+/** The draft with these fields set, its identity filled in where it is missing, and the skeleton's hints removed. */
+function filled(due: Due, draft: Source, fields: Record<string, unknown>): { text: string; turn: Turn } {
+  const { number, player } = due;
+  const defaults = { turn: number, participant: player?.name ?? 'user', role: player?.role ?? 'user', next: due.next };
+  const edit = (document: Document) => {
+    for (const [key, value] of Object.entries(defaults)) if (!document.has(key)) document.set(key, String(value));
+    for (const [key, value] of Object.entries(fields)) document.set(key, document.createNode(String(value)));
+  };
+  const hints = new Set(skeletonOf(due).match(/^ *#.*/gm));
+  const text = editDraft(draft, edit, hints);
+  const { turn } = readTurn(text === undefined ? draft : sourceOf(draft.file, text));
+  if (text === undefined || !turn) throw new Refusal(readTurn(draft).problems);
+  return { text, turn };
+}
+
+/** What goes with the turn: every change to a tracked file, a writer's new code, and the turn's own papers. */
+function workOf(repo: Repo, due: Due, turn: Turn, keepOut: string[]): string[] {
+  const { unstaged, untracked } = resolved(uncommitted(repo));
+  const folder = folderOf(due.dispute.name);
+  const proofs = (turn.objections ?? []).flatMap(({ proof }) => (proof ? [`${folder}/${proof}`] : []));
+  const writes = !roleOf(due.config, due.next)?.approves;
+  const isOwn = (path: string) =>
+    isCode(path) ? writes : path === BACKLOG || (proofs.length > 0 && path.startsWith(`${folder}/proofs/`));
+  const left = new Set(keepOut);
+  const added = untracked.filter((path) => isOwn(path) && !left.has(path));
+  return [...unstaged, ...added, ...proofs.filter((proof) => readWorkFile(repo, proof))];
+}
+
+function subjectOf({ turn, participant, verdict, objections = [], answers = [], question, changed }: Turn): string {
+  const deeds = [
+    ...answers.map(({ id, reply }) => `${id} ${reply}`),
+    ...objections.map(({ id }) => `${id} raised`),
+    ...(verdict === 'approve' ? ['approved'] : []),
+    ...(question ? ['a question'] : []),
+  ];
+  return `turn ${turn} by ${participant}, ${deeds.join(', ') || (changed ? 'a change' : 'no change')}`;
+}
+
+/** Fills in what the rules determine, and commits the turn that is due with its work. A refusal changes nothing. */
+export async function finishTurn(repo: Repo, situation: Situation, options: Finishing = {}): Promise<void> {
+  const due = dueIn(situation);
+  const { head, file, player, ledger } = due;
+  branchOf(due);
+  renumberDraft(repo, due, options.keepOut);
+  const draft = readWorkFile(repo, file);
+  if (!draft) {
+    const fix = 'write it: `disput turn` gives its skeleton';
+    throw new Refusal([{ rule: 'turn-file', message: `turn ${due.number} has no file`, file, fix }]);
+  }
+  const { turn } = filled(due, draft, { changed: false });
+  const add = workOf(repo, due, turn, options.keepOut ?? []);
+  const changes = await changesOf(repo, treeWith(repo, indexTree(repo), add), [head.tree]);
+  const changed = changes.some(({ path }) => isCode(path));
+  const next = !player || turn.next === 'USER' ? turn.next : nextAfter(due, { ...turn, changed });
+  const done = player && next === 'DONE' ? untickedFor(await savedBacklog(repo), ledger.turns[0]?.task ?? '') : [];
+  const write = { [file]: filled(due, draft, { changed, next }).text, ...(await ticked(repo, done)) };
+  await commitTurn(repo, { head, subject: subjectOf({ ...turn, changed }), write, add }, options);
+}

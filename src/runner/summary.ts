@@ -1,0 +1,80 @@
+import { lastDispute } from '../git/history.js';
+import { readCommit } from '../git/objects.js';
+import { listRefs, shortName } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { foldersAt, readDispute, stateAt } from '../git/state.js';
+import { hooksFault } from '../hooks/install/index.js';
+import { outcomeOf } from '../protocol/outcome.js';
+import { playsByHand } from '../protocol/roles.js';
+import type { Dispute } from '../protocol/state.js';
+import { pendingDecisions, pendingWork } from '../schema/backlog-item.js';
+import { folderOf } from '../schema/paths.js';
+import { awayReport } from './away.js';
+import { questionOf } from './question.js';
+import { savedBacklog } from './saved-backlog.js';
+import { type Situation, situationOf } from './situation.js';
+
+function outline(dispute: Dispute) {
+  const last = dispute.turns.at(-1);
+  return {
+    dispute: dispute.name,
+    task: dispute.turns[0]?.task ?? null,
+    outcome: outcomeOf(dispute),
+    turn: dispute.last,
+    next: last?.next ?? null,
+    question: (last?.next === 'USER' && last.question) || null,
+  };
+}
+
+async function lastOutline(repo: Repo, head: string) {
+  const folder = await lastDispute(repo, head);
+  return folder ? outline(await readDispute(repo, folder)) : null;
+}
+
+/** The other local branches that have an open dispute, or a finished one that this branch lacks. */
+async function otherBranches(repo: Repo, { branch, head }: Situation) {
+  const here = new Set((await foldersAt(repo, head?.tree)).map(({ id }) => id));
+  const found = [];
+  for (const [ref, id] of listRefs(repo, 'refs/heads')) {
+    if (ref === branch) continue;
+    const { tree } = await readCommit(repo, id);
+    const [open] = (await stateAt(repo, tree)).open;
+    const hasOwn = (await foldersAt(repo, tree)).some((folder) => !here.has(folder.id));
+    const dispute = open ? outline(open) : hasOwn && (await lastOutline(repo, id));
+    if (dispute) found.push({ branch: shortName(ref), ...dispute });
+  }
+  return found;
+}
+
+export type Summary = Awaited<ReturnType<typeof summaryOf>>;
+
+/** What `status --json` prints, and what `on_stop` is given. */
+export async function summaryOf(repo: Repo, known?: Situation) {
+  const situation = known ?? (await situationOf(repo));
+  const { branch, head, dispute, ledger, next, player, problems, state } = situation;
+  const backlog = await savedBacklog(repo);
+  const question = questionOf(situation);
+  const items = pendingDecisions(backlog).map(({ text }) => text);
+  const fault = hooksFault(repo);
+  return {
+    state: !dispute ? ('idle' as const) : player && !playsByHand(player) ? ('playing' as const) : ('waiting' as const),
+    dispute: dispute?.name ?? null,
+    turn: dispute?.last ?? null,
+    next: next ?? null,
+    objections: ledger.objections.map(({ id, severity, title, by, to, state }) => ({ id, severity, title, by, to, state })),
+    decisions: [...(question ? [question] : []), ...items],
+    hooks: !fault,
+    branch: branch ? shortName(branch) : null,
+    task: ledger.turns[0]?.task ?? null,
+    question: question ?? null,
+    backlog: { work: pendingWork(backlog).length, decisions: items },
+    problems,
+    warnings: [
+      ...(fault ? [[fault.message, fault.fix].filter(Boolean).join(': ')] : []),
+      ...state.orphans.map((name) => `${folderOf(name)} has no turn 0, and is ignored`),
+    ],
+    last: head && !dispute ? await lastOutline(repo, head.id) : null,
+    branches: await otherBranches(repo, situation),
+    ...awayReport(repo),
+  };
+}
