@@ -1,0 +1,64 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import protocol from '../../../PROTOCOL.md';
+import schema from '../../../schemas/config.schema.json';
+import { programFinder } from '../../fence/program.js';
+import { openRepo } from '../../git/repo.js';
+import { installHooks, shareHooks } from '../../hooks/install/index.js';
+import { ADAPTERS } from '../../runner/agents/index.js';
+import { situationOf } from '../../runner/situation.js';
+import type { AgentId } from '../../schema/agents.js';
+import { BACKLOG, CONFIG, HOME } from '../../schema/paths.js';
+import { command } from '../command.js';
+import { addSection } from '../init/agents-md.js';
+import { castOf, configText, SCHEMA_FILE } from '../init/config-text.js';
+import { habitsOf } from '../init/project.js';
+import { print } from '../output.js';
+
+const EMPTY_BACKLOG = `# Backlog
+
+Write work as a task list. A decision that only you may take starts with the word USER in square brackets.
+`;
+
+/** Creates the files that are missing, and gives their paths. */
+function createMissing(root: string): string[] {
+  const installed = programFinder(root, process.env.PATH ?? '');
+  const agents = (Object.keys(ADAPTERS) as AgentId[]).filter((id) => installed(ADAPTERS[id].program));
+  const create = (file: string, text: string) => {
+    if (fs.lstatSync(path.join(root, file), { throwIfNoEntry: false })) return [];
+    fs.writeFileSync(path.join(root, file), text);
+    return [file];
+  };
+  fs.mkdirSync(path.join(root, HOME), { recursive: true });
+  const config = create(CONFIG, configText(castOf(agents), habitsOf(root)));
+  return [
+    ...config,
+    ...(config.length ? create(`${HOME}/${SCHEMA_FILE}`, `${JSON.stringify(schema, null, 2)}\n`) : []),
+    ...create(BACKLOG, EMPTY_BACKLOG),
+    ...create(`${HOME}/PROTOCOL.md`, protocol),
+  ];
+}
+
+export const initCommand = command(
+  'init',
+  'create what is missing of .disput/, and install the hooks',
+  'disput init',
+  'disput init --agents-md --share',
+)
+  .option('--agents-md', 'add a short section to AGENTS.md and CLAUDE.md, so that "your turn" is enough')
+  .option('--share', "have a teammate's `npm install` bring the hooks")
+  .action(async ({ agentsMd, share }: { agentsMd?: boolean; share?: boolean }) => {
+    const repo = openRepo();
+    const created = createMissing(repo.root);
+    for (const file of created) print(`created ${file}`);
+    if (agentsMd) for (const file of addSection(repo.root)) print(`added a section to ${file}`);
+    for (const line of [...installHooks(repo), ...(share ? shareHooks(repo) : [])]) print(line);
+    const { config, dispute } = await situationOf(repo);
+    const cast = config.participants.map(({ name, role, agent }) => `${name} (${role}, ${agent ?? 'a command'})`);
+    print(`\nparticipants: ${cast.join(', ')}`);
+    print(`checks: ${config.checks.join(', ') || `none; add your test command in ${CONFIG}`}`);
+    if (created.includes(CONFIG) && !agentsMd) {
+      print('for an agent that you start by hand, `disput init --agents-md` adds a section to AGENTS.md and CLAUDE.md');
+    }
+    print(`\nnext: ${dispute ? 'disput status' : 'git switch -c my-task && disput run "the task"'}`);
+  });

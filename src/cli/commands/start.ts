@@ -1,0 +1,23 @@
+import { openRepo } from '../../git/repo.js';
+import { type Opening, startDispute } from '../../runner/start.js';
+import { command } from '../command.js';
+import { relayed, warnIfUnguarded } from '../guarded.js';
+import { print, warn } from '../output.js';
+
+export const startCommand = command(
+  'start',
+  'open a dispute: commit turn 0',
+  'disput start "Fix the rounding of prices"',
+  'disput start --base main "Review this branch"',
+)
+  .argument('[task]', "by default, the backlog's first unticked item that is not [USER]")
+  .option('--next <name>', 'who plays first')
+  .option('--base <ref>', 'put the commits since the merge base with <ref> under review too')
+  .option('-m, --message <text>', 'the commit message')
+  .action(async (task: string | undefined, options: Opening) => {
+    const repo = openRepo();
+    const { dispute, next, warnings } = await startDispute(repo, { ...options, ...relayed, task });
+    for (const warning of warnings) warn(warning);
+    warnIfUnguarded(repo);
+    print(`opened ${dispute}; ${next} plays first`);
+  });

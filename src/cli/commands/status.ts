@@ -1,0 +1,25 @@
+import { openRepo } from '../../git/repo.js';
+import { summaryOf } from '../../runner/summary.js';
+import { EXIT, formatProblems } from '../../schema/problem.js';
+import { plain } from '../../schema/text.js';
+import { command } from '../command.js';
+import { colors, note, print, printJson, warn } from '../output.js';
+import { statusLines, suggestionOf } from '../status-text.js';
+
+export const statusCommand = command(
+  'status',
+  'say who plays next, what is not closed, and what happened while you were away',
+  'disput status',
+  'disput status --json',
+)
+  .option('--json', 'print JSON')
+  .action(async ({ json }: { json?: boolean }) => {
+    const summary = await summaryOf(openRepo());
+    const suggestion = suggestionOf(summary);
+    if (summary.problems.length) process.exitCode = EXIT.broken;
+    if (json) return printJson({ ...summary, suggestion });
+    if (summary.problems.length) note(formatProblems(summary.problems));
+    for (const warning of summary.warnings) warn(warning);
+    print(statusLines(summary).join('\n'));
+    process.stdout.write(`next: ${colors.bold(plain(suggestion))}\n`);
+  });

@@ -1,0 +1,45 @@
+import path from 'node:path';
+import { openRepo } from '../../git/repo.js';
+import { actorOf, mayPlay } from '../../protocol/actor.js';
+import { ASK_THE_USER } from '../../protocol/rules/user-only.js';
+import { prepareDraft } from '../../runner/draft.js';
+import { finishTurn } from '../../runner/finish.js';
+import { dueIn, situationOf } from '../../runner/situation.js';
+import { Failure } from '../../schema/problem.js';
+import { command } from '../command.js';
+import { assertUser, relayed, warnIfUnguarded } from '../guarded.js';
+import { note, print, warn } from '../output.js';
+
+const DRAFT = {
+  written: 'fill it in, write the body, then: disput turn --finish',
+  kept: 'the draft is there already; when it is ready: disput turn --finish',
+  renumbered: 'an earlier draft now has this number; check it against `disput brief`, then: disput turn --finish',
+};
+
+export const turnCommand = command(
+  'turn',
+  "write the next turn's skeleton, or finish and commit it",
+  '$EDITOR "$(disput turn)"',
+  'disput turn --finish -m "Round half up"',
+)
+  .option('--finish', 'fill in `changed`, `next` and the backlog tick, and commit the turn with the work')
+  .option('-m, --message <text>', 'with --finish, the commit message')
+  .action(async ({ finish, message }: { finish?: boolean; message?: string }) => {
+    if (message !== undefined && !finish) throw new Failure('--message goes with --finish');
+    const repo = openRepo();
+    const due = dueIn(await situationOf(repo));
+    if (!due.player) assertUser('play this turn', ASK_THE_USER);
+    const shown = path.relative(process.cwd(), path.join(repo.root, due.file));
+    if (finish) {
+      await finishTurn(repo, due, { ...relayed, message });
+      warnIfUnguarded(repo);
+      print(`committed ${shown}`);
+      return;
+    }
+    if (due.player && !mayPlay(actorOf(process.env), due.player)) {
+      warn(`this is ${due.next}'s turn, and only DISPUT_PARTICIPANT=${due.next} or a person can commit it`);
+    }
+    const draft = prepareDraft(repo, due);
+    print(shown);
+    note(DRAFT[draft]);
+  });
