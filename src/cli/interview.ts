@@ -22,7 +22,8 @@ export async function interview(situation: Situation, ruled: string[]): Promise<
   };
   try {
     const question = questionOf(situation);
-    if (question) note(`${situation.ledger.turns.at(-1)?.question ? 'The question' : 'The dispute stopped'}: ${question}`);
+    if (question)
+      note(`${situation.ledger.turns.at(-1)?.question ? 'The question' : 'The dispute stopped'}: ${question}`);
     const contested = notClosed(situation.ledger);
     for (const objection of contested) note(`\n${threadLines(objection).join('\n')}`);
     const text = await ask('\nYour decision: ');

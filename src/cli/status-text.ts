@@ -25,7 +25,10 @@ function standing({ outcome, turn, next, question }: Outline): string {
 function headline({ branch, dispute, task, turn, next, state, last, question }: Summary): string[] {
   const place = branch ?? 'detached HEAD';
   if (!dispute) {
-    return [`${place}: idle`, ...(last ? [`last dispute: "${clip(last.task ?? last.dispute, 60)}", ${standing(last)}`] : [])];
+    return [
+      `${place}: idle`,
+      ...(last ? [`last dispute: "${clip(last.task ?? last.dispute, 60)}", ${standing(last)}`] : []),
+    ];
   }
   const who = next === 'USER' ? 'it waits for you' : `${next} is next${state === 'waiting' ? ', by hand' : ''}`;
   return [
@@ -36,15 +39,29 @@ function headline({ branch, dispute, task, turn, next, state, last, question }: 
 }
 
 function runnerLines({ runner, otherRunners }: Summary): string[] {
-  const others = otherRunners.map(({ branch, alive, worktree }) => `${branch}: ${alive ? 'playing' : 'killed'}, in ${worktree}`);
+  const others = otherRunners.map(
+    ({ branch, alive, worktree }) => `${branch}: ${alive ? 'playing' : 'killed'}, in ${worktree}`,
+  );
   if (!runner) return [];
   const { alive, pid, branch, at, message, log } = runner;
-  const doing = alive ? `playing ${branch} since ${at} (process ${pid})` : `stopped on ${branch} at ${at}: ${clip(message)}`;
+  const doing = alive
+    ? `playing ${branch} since ${at} (process ${pid})`
+    : `stopped on ${branch} at ${at}: ${clip(message)}`;
   return [`runner: ${doing}`, `  log: ${log}`, ...listed('other runners', others, 'disput status --json', 2)];
 }
 
 /** The command to type next. */
-export function suggestionOf({ hooks, problems, state, next, runner, branch, backlog, last, branches }: Summary): string {
+export function suggestionOf({
+  hooks,
+  problems,
+  state,
+  next,
+  runner,
+  branch,
+  backlog,
+  last,
+  branches,
+}: Summary): string {
   if (!hooks) return 'disput init';
   if (runner?.alive && runner.branch === branch) return `tail -f ${shellQuote(runner.log)}`;
   if (problems.length) return 'disput decide --done "why"';
@@ -52,7 +69,8 @@ export function suggestionOf({ hooks, problems, state, next, runner, branch, bac
   if (state !== 'idle') return state === 'waiting' ? 'disput brief && disput turn' : 'disput run';
   if (backlog.decisions.length && !backlog.work) return 'disput decide --item 1 "your decision"';
   const asking = branches.find((other) => other.next === 'USER');
-  if (asking) return `${asking.worktree ? `cd ${shellQuote(asking.worktree)}` : `git switch ${shellQuote(asking.branch)}`} && disput decide`;
+  if (asking)
+    return `${asking.worktree ? `cd ${shellQuote(asking.worktree)}` : `git switch ${shellQuote(asking.branch)}`} && disput decide`;
   if (backlog.work) return 'disput run';
   return last && runner?.branch === branch ? 'disput log' : 'disput run "the task"';
 }
@@ -64,7 +82,9 @@ export function statusLines(summary: Summary): string[] {
     ...headline(summary),
     ...listed(
       'objections not closed',
-      pending.map(({ id, severity, state, by, to, title }) => `${id} ${severity}, ${state} (${by} to ${to}): ${clip(title, 60)}`),
+      pending.map(
+        ({ id, severity, state, by, to, title }) => `${id} ${severity}, ${state} (${by} to ${to}): ${clip(title, 60)}`,
+      ),
       'disput log',
     ),
     ...listed(

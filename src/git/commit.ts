@@ -61,7 +61,8 @@ export function mergeHeads({ gitDir }: Repo): string[] {
 export function beginMerge(repo: Repo, revision: string): string[] {
   const { code, stdout, stderr } = tryGit(repo, ['merge', '--no-ff', '--no-commit', '--end-of-options', revision]);
   const { conflicted } = uncommitted(repo);
-  if (code !== 0 && conflicted.length === 0) throw new Failure(`git cannot merge ${revision}`, (stderr || stdout).trim());
+  if (code !== 0 && conflicted.length === 0)
+    throw new Failure(`git cannot merge ${revision}`, (stderr || stdout).trim());
   return conflicted;
 }
 

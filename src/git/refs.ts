@@ -33,3 +33,12 @@ export function defaultBranch(repo: Repo): string | undefined {
   const branches = listRefs(repo, 'refs/heads');
   return [configured, 'main', 'master'].map((name) => `refs/heads/${name}`).find((ref) => branches.has(ref));
 }
+
+/** The local branches, each with the work tree that has it checked out, if one has. */
+export const localBranches = (repo: Repo): { ref: string; id: string; worktree: string | null }[] =>
+  records(git(repo, ['for-each-ref', '--format=%(refname)%00%(objectname)%00%(worktreepath)', 'refs/heads'])).map(
+    (line) => {
+      const [ref = '', id = '', worktree] = line.split('\0');
+      return { ref, id, worktree: worktree || null };
+    },
+  );

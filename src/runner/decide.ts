@@ -68,7 +68,12 @@ export async function decideIn(repo: Repo, { head }: Position, dispute: Dispute,
     const turn = dispute.last + 1;
     const next = await nextOf(repo, dispute, decision.next);
     const rulings = decision.rulings.map((ruling) => ({ ...ruling, note: decision.text }));
-    const fields = { turn, next, changed: staged.some(isCode) || undefined, rulings: rulings.length ? rulings : undefined };
+    const fields = {
+      turn,
+      next,
+      changed: staged.some(isCode) || undefined,
+      rulings: rulings.length ? rulings : undefined,
+    };
     const file = turnFile(dispute.name, turn, 'user');
     const subject = `turn ${turn} by the user: ${decision.text}`;
     await commitTurn(repo, { head, subject, write: { [file]: usersTurn(fields, body), ...write } }, decision);

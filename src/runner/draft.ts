@@ -11,7 +11,11 @@ import type { Due } from './situation.js';
 import { skeletonOf } from './skeleton.js';
 
 /** A draft with its front matter edited, or undefined if that is not a readable set of fields. */
-export function editDraft(source: Source, edit: (fields: Document) => void, dropLines?: Set<string>): string | undefined {
+export function editDraft(
+  source: Source,
+  edit: (fields: Document) => void,
+  dropLines?: Set<string>,
+): string | undefined {
   const parts = frontMatterOf(source).value;
   if (!parts) return undefined;
   const kept = parts.yaml.split('\n').filter((line) => !dropLines?.has(line));

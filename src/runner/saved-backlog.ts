@@ -19,5 +19,7 @@ export async function savedBacklog(repo: Repo): Promise<BacklogItem[]> {
 export async function ticked(repo: Repo, items: BacklogItem[], note?: string): Promise<Record<string, string>> {
   if (items.length === 0) return {};
   const { tick } = await import('../schema/backlog.js');
-  return { [BACKLOG]: items.reduceRight((text, item) => tick(text, item, note), Buffer.from(saved(repo).bytes).toString()) };
+  return {
+    [BACKLOG]: items.reduceRight((text, item) => tick(text, item, note), Buffer.from(saved(repo).bytes).toString()),
+  };
 }

@@ -22,7 +22,9 @@ export function nextAfter({ dispute, config, number, next: participant }: Due, f
 const hint = (text: string, margin = '') => `${margin}# ${oneLine(plain(text))}`;
 
 const nextLines = (usual: string, when: string, otherwise: string): string[] => [
-  hint(`${usual === otherwise ? usual : `${usual} ${when}, else ${otherwise}`}. To ask the user: USER, and a "question".`),
+  hint(
+    `${usual === otherwise ? usual : `${usual} ${when}, else ${otherwise}`}. To ask the user: USER, and a "question".`,
+  ),
   `next: ${usual}`,
 ];
 

@@ -52,7 +52,8 @@ export function knownParticipant(config: Config, name: string): string {
 }
 
 async function itemOf(repo: Repo, { task, item }: Opening): Promise<Pick<BacklogItem, 'text' | 'body'>> {
-  const chosen = task === undefined ? (item ?? pendingWork(await savedBacklog(repo))[0]) : { text: task.trim(), body: '' };
+  const chosen =
+    task === undefined ? (item ?? pendingWork(await savedBacklog(repo))[0]) : { text: task.trim(), body: '' };
   if (chosen?.text) return chosen;
   const message = chosen ? 'the task is empty' : `there is no task, and no unticked work in ${BACKLOG}`;
   throw new Failure(message, 'give one: disput run "Fix the rounding of prices"');
@@ -68,7 +69,9 @@ async function baseOf(repo: Repo, { head }: Situation, revision: string): Promis
 /** The files of .disput/ that go with turn 0. An agent's holds only its own file, unless the config is not committed. */
 function papers(repo: Repo, { state }: Situation, byAgent: boolean): string[] {
   const { staged, unstaged, untracked } = resolved(uncommitted(repo));
-  const changed = [...staged, ...unstaged, ...untracked].filter((path) => !isCode(path) && !path.startsWith(`${TURNS}/`));
+  const changed = [...staged, ...unstaged, ...untracked].filter(
+    (path) => !isCode(path) && !path.startsWith(`${TURNS}/`),
+  );
   // A config that git ignores is not among the untracked files.
   const ignored = state.config ? [] : [CONFIG, BACKLOG].filter((file) => readWorkFile(repo, file));
   const all = [...new Set([...changed, ...ignored])];

@@ -1,6 +1,6 @@
 import { lastDispute } from '../git/history.js';
 import { readCommit } from '../git/objects.js';
-import { listRefs, shortName } from '../git/refs.js';
+import { localBranches, shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { foldersAt, readDispute, stateAt } from '../git/state.js';
 import { hooksFault } from '../hooks/install/index.js';
@@ -35,13 +35,13 @@ async function lastOutline(repo: Repo, head: string) {
 async function otherBranches(repo: Repo, { branch, head }: Situation) {
   const here = new Set((await foldersAt(repo, head?.tree)).map(({ id }) => id));
   const found = [];
-  for (const [ref, id] of listRefs(repo, 'refs/heads')) {
+  for (const { ref, id, worktree } of localBranches(repo)) {
     if (ref === branch) continue;
     const { tree } = await readCommit(repo, id);
     const [open] = (await stateAt(repo, tree)).open;
     const hasOwn = (await foldersAt(repo, tree)).some((folder) => !here.has(folder.id));
     const dispute = open ? outline(open) : hasOwn && (await lastOutline(repo, id));
-    if (dispute) found.push({ branch: shortName(ref), ...dispute });
+    if (dispute) found.push({ branch: shortName(ref), worktree, ...dispute });
   }
   return found;
 }
@@ -61,7 +61,14 @@ export async function summaryOf(repo: Repo, known?: Situation) {
     dispute: dispute?.name ?? null,
     turn: dispute?.last ?? null,
     next: next ?? null,
-    objections: ledger.objections.map(({ id, severity, title, by, to, state }) => ({ id, severity, title, by, to, state })),
+    objections: ledger.objections.map(({ id, severity, title, by, to, state }) => ({
+      id,
+      severity,
+      title,
+      by,
+      to,
+      state,
+    })),
     decisions: [...(question ? [question] : []), ...items],
     hooks: !fault,
     branch: branch ? shortName(branch) : null,

@@ -72,7 +72,10 @@ export const decideCommand = command(
       situationAt(repo, at);
       const { item, close, uphold, waive, next, done, merge } = options;
       if (item === undefined || close || uphold || waive || next || done || merge) {
-        throw new Failure('no dispute is open here', 'only a [USER] item can be decided now: disput decide --item 1 "..."');
+        throw new Failure(
+          'no dispute is open here',
+          'only a [USER] item can be decided now: disput decide --item 1 "..."',
+        );
       }
       await decideItem(repo, at, await decisionOf(repo, at, text, options));
       print(`the decision is committed in ${BACKLOG}`);

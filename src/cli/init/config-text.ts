@@ -37,7 +37,8 @@ export function configText(participants: Participant[], { checks, setup }: Habit
     withhold_env: WITHHOLD_ENV,
   };
   const config = new Document({ version: 1, participants, roles: ROLES, checks, setup, limits: LIMITS, guardrails });
-  for (const participant of (config.get('participants') as YAMLSeq).items) if (isMap(participant)) participant.flow = true;
+  for (const participant of (config.get('participants') as YAMLSeq).items)
+    if (isMap(participant)) participant.flow = true;
   for (const { key } of isMap(config.contents) ? config.contents.items : []) {
     const comment = isScalar(key) && COMMENTS[String(key.value)];
     if (comment) Object.assign(key as Node, { spaceBefore: true, commentBefore: comment.replace(/^/gm, ' ') });

@@ -28,9 +28,12 @@ export function habitsOf(root: string): Habits {
   const has = (file: string) => fs.existsSync(path.join(root, file));
   const read = (file: string) => (has(file) ? new TextDecoder().decode(fs.readFileSync(path.join(root, file))) : '');
   const manager = MANAGERS.find(({ lock }) => has(lock));
-  const pytest = has('pytest.ini') || ['pyproject.toml', 'setup.cfg', 'tox.ini'].some((file) => /pytest/.test(read(file)));
+  const pytest =
+    has('pytest.ini') || ['pyproject.toml', 'setup.cfg', 'tox.ini'].some((file) => /pytest/.test(read(file)));
   const checks = [
-    ...scriptsOf(read('package.json')).map((name) => `${manager?.run ?? 'npm run'} ${name}`.replace(/^npm run test$/, 'npm test')),
+    ...scriptsOf(read('package.json')).map((name) =>
+      `${manager?.run ?? 'npm run'} ${name}`.replace(/^npm run test$/, 'npm test'),
+    ),
     ...(has('Cargo.toml') ? ['cargo test'] : []),
     ...(has('go.mod') ? ['go test ./...'] : []),
     ...(pytest ? [has('uv.lock') ? 'uv run pytest' : has('poetry.lock') ? 'poetry run pytest' : 'pytest'] : []),
