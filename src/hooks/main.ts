@@ -1,1 +1,37 @@
-export {};
+// The entry of the guard. The sh scripts call it as: guard.cjs <hook> <git common dir>/disput [argument]
+import fs from 'node:fs';
+import path from 'node:path';
+import { repoOfHook } from '../git/in-progress.js';
+import type { Repo } from '../git/repo.js';
+import { records } from '../git/run.js';
+import { explainError } from '../schema/failure.js';
+import { Failure } from '../schema/problem.js';
+import { withClosedFolders } from './cache.js';
+import { preCommit } from './pre-commit.js';
+import { prePush } from './pre-push.js';
+import { prepareCommitMsg } from './prepare-commit-msg.js';
+import { referenceTransaction, rescueOldTip } from './reference-transaction.js';
+import { say } from './say.js';
+
+const input = () => records(fs.readFileSync(0, 'utf8')).map((line) => line.split(' '));
+
+const HOOKS: Record<string, (repo: Repo, argument: string) => Promise<void>> = {
+  'pre-commit': preCommit,
+  'prepare-commit-msg': prepareCommitMsg,
+  'pre-push': (repo) => prePush(repo, input()),
+  'reference-transaction': (repo) => referenceTransaction(repo, input()),
+  rescue: async (repo, newTip) => rescueOldTip(repo, newTip),
+};
+
+async function main([name = '', disputDir, argument = '']: string[]): Promise<void> {
+  const hook = HOOKS[name];
+  if (!hook || !disputDir) throw new Failure('the guard is run by its git hooks', 'to try them, run `disput doctor`');
+  const repo = repoOfHook(path.resolve(disputDir, '..'));
+  await withClosedFolders(repo, () => hook(repo, argument));
+}
+
+main(process.argv.slice(2)).catch((error: unknown) => {
+  const { text, exitCode } = explainError(error);
+  say(text);
+  process.exitCode = exitCode;
+});

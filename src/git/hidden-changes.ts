@@ -1,0 +1,21 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Repo } from './repo.js';
+import { git, records, tryGit } from './run.js';
+
+/** Tracked files that differ from the index, but that `git status` passes over: assume-unchanged, skip-worktree. */
+export function hiddenChanges(repo: Repo): string[] {
+  const flagged = records(git(repo, ['ls-files', '--stage', '-v', '-z']), '\0').filter((line) => /^[a-zS]/.test(line));
+  if (flagged.length === 0) return [];
+  const sparse = tryGit(repo, ['config', '--type=bool', 'core.sparseCheckout']).stdout.trim() === 'true';
+  const present = (line: string) => fs.existsSync(path.join(repo.root, line.slice(line.indexOf('\t') + 1)));
+  const entries = flagged.filter((line) => !sparse || present(line)).map((line) => `${line.slice(2)}\0`);
+  const env = { GIT_INDEX_FILE: path.join(repo.gitDir, `disput-index.${process.pid}`) };
+  try {
+    git(repo, ['update-index', '-z', '--index-info'], { env, input: entries.join('') });
+    git(repo, ['update-index', '-q', '--refresh'], { env });
+    return records(git(repo, ['diff-files', '--name-only', '-z', '--ignore-submodules=dirty'], { env }), '\0');
+  } finally {
+    fs.rmSync(env.GIT_INDEX_FILE, { force: true });
+  }
+}

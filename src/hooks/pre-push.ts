@@ -1,0 +1,23 @@
+import { findCommit } from '../git/objects.js';
+import { shortName } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { isSharing } from '../git/tracking.js';
+import { actorOf, boundAsAgent } from '../protocol/actor.js';
+import { push } from '../protocol/rules/push.js';
+import { Refusal } from '../schema/problem.js';
+import { markedStateAt } from './cache.js';
+import { branchOfRun } from './run.js';
+
+/** Each line is the id being pushed and the remote's ref. */
+export async function prePush(repo: Repo, lines: string[][]): Promise<void> {
+  const stateOf = async (revision: string) => markedStateAt(repo, (await findCommit(repo, revision))?.tree);
+  const open = [];
+  for (const [id = '', ref = ''] of lines) {
+    for (const { name } of (await stateOf(id)).open) open.push({ ref: shortName(ref), dispute: name });
+  }
+  const here = await stateOf('HEAD');
+  const idle = open.length === 0 && here.open.length === 0 && !branchOfRun(repo);
+  const byAgent = boundAsAgent(actorOf(process.env), idle, here.config?.value);
+  const problems = push({ byAgent, shared: isSharing(repo), open });
+  if (problems.length) throw new Refusal(problems);
+}

@@ -1,0 +1,24 @@
+import { changesOf } from '../git/changes.js';
+import { differsFromIndex, isCommitting, operationOf } from '../git/in-progress.js';
+import { findCommit } from '../git/objects.js';
+import type { Repo } from '../git/repo.js';
+import { uncommitted } from '../git/work-tree.js';
+
+/** The command that undoes what git did before a branch was refused the commit `target`, if it did anything. */
+export async function recovery(repo: Repo, target: string): Promise<string | undefined> {
+  const [head, to] = await Promise.all([findCommit(repo, 'HEAD'), findCommit(repo, target)]);
+  if (!head || !to || repo.root === repo.gitDir) return undefined;
+  const operation = operationOf(repo);
+  if (operation) {
+    // Aborting a series goes back to where it began, which is a rewrite once one of its commits is on the branch.
+    const moved = operation.began !== undefined && operation.began !== head.id;
+    return moved ? `git ${operation.name} --quit && git reset --merge` : `git ${operation.name} --abort`;
+  }
+  if (isCommitting()) return undefined;
+  // reset, checkout -B and a fast-forward write the index, and often the files, before they move the branch.
+  const paths = new Set((await changesOf(repo, to.tree, [head.tree])).map(({ path }) => path));
+  const touches = (others: string[]) => others.some((path) => paths.has(path));
+  if (paths.size === 0 || touches(differsFromIndex(repo, to.id))) return undefined;
+  const { unstaged, untracked } = uncommitted(repo);
+  return touches([...unstaged, ...untracked]) ? 'git reset' : 'git reset --merge';
+}

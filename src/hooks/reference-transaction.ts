@@ -1,0 +1,101 @@
+import { readObject } from '../git/batch.js';
+import { isBeingRenamed } from '../git/in-progress.js';
+import { type Commit, findCommit } from '../git/objects.js';
+import { isAncestor, shortName } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { rescue } from '../git/rescue.js';
+import { firstParents, holdersOf, upstreamOf } from '../git/tracking.js';
+import { type Actor, actorOf, boundAsAgent } from '../protocol/actor.js';
+import { ownTurnOnly } from '../protocol/rules/own-turn.js';
+import { type Move, rewrite } from '../protocol/rules/rewrite.js';
+import { formatProblems, type Problem, Refusal } from '../schema/problem.js';
+import { judgeArrivals } from './arrivals.js';
+import { dropCache, markedStateAt, readCache, writeCache } from './cache.js';
+import { recovery } from './recovery.js';
+import { branchOfRun } from './run.js';
+import { say } from './say.js';
+
+interface Transaction {
+  repo: Repo;
+  actor: Actor;
+  /** Under the runner, the dispute's branch. */
+  playing?: string;
+  /** Every ref that it updates. */
+  refs: Set<string>;
+}
+
+const isZero = (id: string) => /^0+$/.test(id);
+
+/** Whether the rules for agents hold at a commit, and its open dispute. */
+async function standingAt({ repo, actor, playing }: Transaction, commit: Commit | undefined) {
+  const { open, config } = await markedStateAt(repo, commit?.tree);
+  return { open: open[0]?.name, byAgent: boundAsAgent(actor, open.length === 0 && !playing, config?.value) };
+}
+
+async function judgeOtherRef(transaction: Transaction, ref: string, value: string): Promise<Problem[]> {
+  const { repo } = transaction;
+  const current = (await readObject(repo, ref))?.id;
+  if (current ? current === value : isZero(value)) return [];
+  const { byAgent } = await standingAt(transaction, await findCommit(repo, 'HEAD'));
+  return [...rewrite({ ref, byAgent, kind: !current ? 'create' : isZero(value) ? 'delete' : 'rewind' })];
+}
+
+/** An open dispute moves forward only along first parents: a merge that takes it as a side is a rewrite. */
+async function goesForward(repo: Repo, from: Commit, to: Commit, open: boolean): Promise<boolean> {
+  if (to.parents[0] === from.id) return true;
+  if (!open) return isAncestor(repo, from.id, to.id);
+  const [oldest] = firstParents(repo, to.id, [from.id]);
+  return oldest !== undefined && (await findCommit(repo, oldest))?.parents[0] === from.id;
+}
+
+async function judgeBranch(transaction: Transaction, ref: string, old: string, value: string): Promise<Problem[]> {
+  const { repo, actor, playing, refs } = transaction;
+  // The old id that git gives is zero for `branch -f`, `checkout -B`, `update-ref` and `branch -D`.
+  const from = await findCommit(repo, ref);
+  const to = isZero(value) ? undefined : await findCommit(repo, value.replace(/^ref:/, ''));
+  if (from?.id === to?.id) return [];
+  const { open, byAgent } = await standingAt(transaction, from ?? (await findCommit(repo, 'HEAD')));
+  const move: Move = { ref, byAgent, kind: 'create', open: from && open };
+  if (from && !to) {
+    const holders = holdersOf(repo, from.id, byAgent ? ['refs/heads'] : ['refs/heads', 'refs/remotes']);
+    move.kind = 'delete';
+    move.heldElsewhere = holders.some((holder) => !refs.has(holder)) || (!isZero(old) && isBeingRenamed(repo, ref));
+  } else if (from && to) {
+    move.kind = (await goesForward(repo, from, to, open !== undefined)) ? 'forward' : 'rewind';
+    move.toUpstream = move.kind === 'rewind' && upstreamOf(repo, ref) === to.id;
+  }
+  const problems = [...rewrite(move)];
+  if (playing && problems.length === 0) problems.push(...ownTurnOnly(move, playing));
+  if (problems.length || !to) return problems;
+  problems.push(...(await judgeArrivals(repo, move, from, to, actor)));
+  if (problems.length === 0 && from && open && move.toUpstream)
+    writeCache(repo, `rescue/${to.id}`, `${from.id} ${ref}`);
+  return problems;
+}
+
+/** Judges the updates of a prepared transaction. Each line is the old id, the new one and the ref. */
+export async function referenceTransaction(repo: Repo, lines: string[][]): Promise<void> {
+  const refs = new Set(lines.map(([, , ref = '']) => ref));
+  const transaction = { repo, actor: actorOf(process.env), playing: branchOfRun(repo), refs };
+  const problems: Problem[] = [];
+  let target: string | undefined;
+  for (const [old = '', value = '', ref = ''] of lines) {
+    const isBranch = ref.startsWith('refs/heads/');
+    const own = await (isBranch ? judgeBranch(transaction, ref, old, value) : judgeOtherRef(transaction, ref, value));
+    if (own.length && isBranch) target ??= value;
+    problems.push(...own);
+  }
+  if (problems.length === 0) return;
+  const refusal = new Refusal(problems);
+  const way = target && (await recovery(repo, target));
+  if (way)
+    refusal.message = `${formatProblems(problems)}\ndisput: git has stopped half-way; to recover, run:\n  ${way}`;
+  throw refusal;
+}
+
+/** Keeps the tip that a reset to the upstream left behind. Reftable lets no hook write a ref until that is committed. */
+export function rescueOldTip(repo: Repo, newTip: string): void {
+  const [id, ref] = readCache(repo, `rescue/${newTip}`)?.split(' ') ?? [];
+  if (id && ref) say(`disput: the old tip is kept as ${rescue(repo, `${shortName(ref)}-reset`, id)}`);
+  dropCache(repo, `rescue/${newTip}`);
+}

@@ -1,0 +1,10 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Repo } from '../git/repo.js';
+
+/** The branch of the runner that started this agent, if one did, and in this repository. */
+export function branchOfRun({ commonDir }: Repo): string | undefined {
+  const id = process.env.DISPUT_RUN;
+  const file = id && path.join(commonDir, 'disput', 'runs', `${id}.json`);
+  return file && fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')).branch : undefined;
+}

@@ -1,0 +1,33 @@
+// A verdict says that a commit about to be made is valid, and that its checks and proofs passed.
+import type { Repo } from '../git/repo.js';
+import type { Candidate } from '../git/step.js';
+import type { Judgement } from '../protocol/judge.js';
+import { trailersOf } from '../protocol/rules/trailers.js';
+import { pad } from '../schema/paths.js';
+import type { Turn } from '../schema/types.js';
+import { dropCache, readCache, writeCache } from './cache.js';
+import { typist } from './typist.js';
+
+const nameOf = ({ tree }: Candidate) => `verdicts/${tree}`;
+
+export const trailerLines = (turn: Turn | undefined): string[] =>
+  turn ? trailersOf(turn).map(([key, value]) => `${key}: ${value}`) : [];
+
+/** What the hook says after an accepted turn. */
+export function whoIsNext({ turn, next }: Turn): string {
+  const accepted = `disput: turn ${pad(turn)} accepted`;
+  if (next === 'DONE') return `${accepted}, and the dispute is DONE`;
+  return next === 'USER' ? `${accepted}, the user is next: disput decide` : `${accepted}, ${next} is next`;
+}
+
+/** The lines are those that sh/prepare-commit-msg.sh and sh/reference-transaction.sh read. */
+export function leaveVerdict(repo: Repo, candidate: Candidate, branch: string | undefined, { turn }: Judgement): void {
+  const stamp = `${branch ?? 'HEAD'} ${typist()}.`;
+  const lines = [stamp, candidate.parents.join(' '), turn ? whoIsNext(turn) : '', ...trailerLines(turn)];
+  writeCache(repo, nameOf(candidate), `${lines.join('\n')}\n`);
+}
+
+export const dropVerdict = (repo: Repo, candidate: Candidate): void => dropCache(repo, nameOf(candidate));
+
+export const hasVerdict = (repo: Repo, candidate: Candidate): boolean =>
+  readCache(repo, nameOf(candidate))?.split('\n')[1] === candidate.parents.join(' ');
