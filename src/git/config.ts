@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { Failure } from '../schema/problem.js';
+import type { Repo } from './repo.js';
+import { git, tryGit } from './run.js';
+
+const configFile = ({ commonDir }: Repo) => path.join(commonDir, 'config');
+
+/** The directory that git takes this work tree's hooks from. */
+export function hooksDirectory(repo: Repo): string {
+  // An empty core.hooksPath makes git look at the root of the file system, and this query fail.
+  const { stdout } = tryGit(repo, ['rev-parse', '--path-format=absolute', '--git-path', 'hooks']);
+  return stdout.replace(/\n$/, '') || '/';
+}
+
+/** Where the core.hooksPath in force is set: `global`, `local`, `worktree`, `command`... */
+export const hooksPathScope = (repo: Repo): string =>
+  tryGit(repo, ['config', '--show-scope', '--get', 'core.hooksPath']).stdout.split('\t')[0] ?? '';
+
+/** The main work tree, if the git directory tells where it is. A submodule's does, by core.worktree. */
+export function mainWorkTree(repo: Repo): string | undefined {
+  if (path.basename(repo.commonDir) === '.git') return path.dirname(repo.commonDir);
+  const { code, stdout } = tryGit(repo, ['config', '--file', configFile(repo), 'core.worktree']);
+  return code === 0 ? path.resolve(repo.commonDir, stdout.replace(/\n$/, '')) : undefined;
+}
+
+export function removeInclude(repo: Repo, included: string): void {
+  const entry = ['include.path', included];
+  const config = ['config', '--file', configFile(repo), '--fixed-value'];
+  if (tryGit(repo, [...config, '--get-all', ...entry]).code === 0) git(repo, [...config, '--unset-all', ...entry]);
+}
+
+/** `git config --add` would join an earlier [include] section, so this appends one, under git's own lock. */
+export function includeLast(repo: Repo, included: string): void {
+  removeInclude(repo, included);
+  const file = fs.realpathSync(configFile(repo));
+  const lock = `${file}.lock`;
+  if (fs.existsSync(lock))
+    throw new Failure(`the git config is locked: ${lock}`, 'if no git is running, delete that file');
+  const text = fs.readFileSync(file);
+  const section = `${text.at(-1) === 0x0a ? '' : '\n'}[include]\n\tpath = ${included}\n`;
+  fs.writeFileSync(lock, Buffer.concat([text, Buffer.from(section)]), { flag: 'wx' });
+  fs.chmodSync(lock, fs.statSync(file).mode);
+  fs.renameSync(lock, file);
+}

@@ -1,0 +1,46 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import spawn from 'cross-spawn';
+import type { Repo } from '../../git/repo.js';
+import { Failure } from '../../schema/problem.js';
+import { contentOf, isShim } from './files.js';
+import { installed, ON_DEMAND } from './layout.js';
+
+/** Runs the script that the shims run, and gives the directory that git would take hooks from without disput. */
+export function refreshFormer(repo: Repo): string {
+  const args = [installed(repo, 'refresh'), ...ON_DEMAND];
+  const { status, stdout, stderr, error } = spawn.sync('sh', args, { cwd: repo.root, encoding: 'utf8' });
+  if (status !== 0) throw new Failure('the hooks cannot be installed', error?.message ?? stderr.trim());
+  return path.resolve(repo.root, stdout.replace(/\n$/, '') || '/');
+}
+
+export function namesIn(folder: string): string[] {
+  return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder).sort() : [];
+}
+
+/** What others wrote into disput's hooks directory, taking it for the repository's. */
+export const foreignHooks = (repo: Repo): string[] =>
+  namesIn(installed(repo, 'hooks')).filter((name) => !isShim(installed(repo, 'hooks', name)));
+
+function freeName(file: string): string {
+  return fs.lstatSync(file, { throwIfNoEntry: false }) ? freeName(`${file}.old`) : file;
+}
+
+/** Moves foreign hooks to where they would have been written without disput, but never out of the repository. */
+export function adoptForeignHooks(repo: Repo, former: string): string[] {
+  const ours = [repo.root, repo.commonDir].some((folder) => former.startsWith(folder + path.sep));
+  const home = ours ? former : path.join(repo.commonDir, 'hooks');
+  return foreignHooks(repo).map((name) => {
+    const [from, to] = [installed(repo, 'hooks', name), path.join(home, name)];
+    const notes = [`moved the hook ${name}, which is not disput's, to ${to}`];
+    if (fs.lstatSync(to, { throwIfNoEntry: false }) && contentOf(to) !== contentOf(from)) {
+      const kept = freeName(to);
+      fs.renameSync(to, kept);
+      notes.push(`the one that was there is now ${path.basename(kept)}`);
+    }
+    if (!ours) notes.push(`it does not run there while core.hooksPath names ${former}`);
+    fs.mkdirSync(home, { recursive: true });
+    fs.renameSync(from, to);
+    return notes.join('; ');
+  });
+}

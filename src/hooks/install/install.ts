@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { hooksDirectory, includeLast, removeInclude } from '../../git/config.js';
+import type { Repo } from '../../git/repo.js';
+import { hooksFault } from './fault.js';
+import { guardFiles, isShim, packageRoot, put } from './files.js';
+import { adoptForeignHooks, namesIn, refreshFormer } from './former.js';
+import { INCLUDE, installed, ON_DEMAND } from './layout.js';
+import { FORWARD_SHIM } from './scripts.js';
+import refresh from './sh/refresh.sh';
+import { unshareHooks } from './share.js';
+
+/** Installs the guard, or brings it up to date. Gives notes for the user. */
+export function installHooks(repo: Repo): string[] {
+  const files = guardFiles(repo);
+  fs.mkdirSync(installed(repo, 'hooks'), { recursive: true });
+  put(installed(repo, 'paths'), `${process.execPath}\n${packageRoot()}\n`);
+  put(installed(repo, 'refresh'), refresh);
+  put(installed(repo, 'forward'), FORWARD_SHIM);
+  const former = refreshFormer(repo);
+  const notes = adoptForeignHooks(repo, former);
+
+  for (const [name, content] of Object.entries(files)) put(installed(repo, name), content);
+  for (const name of namesIn(installed(repo, 'hooks'))) {
+    const file = installed(repo, 'hooks', name);
+    if (`hooks/${name}` in files || !isShim(file)) continue;
+    if (ON_DEMAND.includes(name) && isNeeded(repo, former, name)) put(file, FORWARD_SHIM);
+    else fs.rmSync(file, { force: true });
+  }
+  if (hooksDirectory(repo) !== installed(repo, 'hooks')) includeLast(repo, INCLUDE);
+  fs.rmSync(installed(repo, 'former'), { force: true });
+  refreshFormer(repo);
+
+  const fault = hooksFault(repo);
+  if (fault) throw fault;
+  return notes;
+}
+
+/** A former directory in the work tree may hold the hook in another worktree. */
+function isNeeded(repo: Repo, former: string, hook: string): boolean {
+  const inWorkTree = former.startsWith(repo.root + path.sep) && !former.startsWith(repo.commonDir + path.sep);
+  return inWorkTree || fs.existsSync(path.join(former, hook));
+}
+
+/** Removes the guard. The runner's logs stay. */
+export function uninstallHooks(repo: Repo): string[] {
+  const notes = unshareHooks(repo);
+  if (fs.existsSync(installed(repo, 'hooks'))) {
+    put(installed(repo, 'refresh'), refresh);
+    put(installed(repo, 'forward'), FORWARD_SHIM);
+    notes.push(...adoptForeignHooks(repo, refreshFormer(repo)));
+  }
+  removeInclude(repo, INCLUDE);
+  for (const name of namesIn(installed(repo))) {
+    if (name !== 'logs' && name !== 'runs') fs.rmSync(installed(repo, name), { recursive: true, force: true });
+  }
+  if (fs.existsSync(installed(repo)) && namesIn(installed(repo)).length === 0) fs.rmdirSync(installed(repo));
+  return notes;
+}

@@ -1,0 +1,66 @@
+import { shellQuote } from '../../schema/text.js';
+import { GUARD_SCRIPTS } from '../sh/index.js';
+import { type GuardedHook, MARK, ON_DEMAND } from './layout.js';
+import configHook from './sh/config-hook.sh';
+import locate from './sh/locate.sh';
+import node from './sh/node.sh';
+
+const script = (...parts: string[]) => `${parts.map((part) => part.trim()).join('\n')}\n`;
+
+const HEAD = `#!/bin/sh\n${MARK}\n${locate}`;
+
+const REFRESH = `[ -z "$disput_stale" ] || disput_former=$(sh "$disput_dir/refresh" ${ON_DEMAND.join(' ')})`;
+
+/** git looks for each hook when it is due, so a shim that is added now still runs in this command. */
+const NOTICE_NEW_HOOKS = `
+for disput_hook in ${ON_DEMAND.join(' ')}; do
+  [ -x "$disput_former/$disput_hook" ] && ! [ -e "$disput_dir/hooks/$disput_hook" ] && disput_stale=1
+done`;
+
+/** The former hook may change the index or the message, so the guard has the last word. */
+const formerThenGuard = (hook: string) => `
+if [ -x "$disput_former/${hook}" ]; then "$disput_former/${hook}" "$@" || exit; fi
+guard "$@"`;
+
+/** Both read stdin. The former hook may upload or notify, which must not happen for what the guard refuses. */
+const guardThenFormer = (hook: string) => `
+[ -x "$disput_former/${hook}" ] || { guard "$@"; exit; }
+disput_input=$(cat; echo .)
+printf %s "\${disput_input%.}" | guard "$@" || exit
+printf %s "\${disput_input%.}" | "$disput_former/${hook}" "$@"`;
+
+export function guardShim(hook: GuardedHook): string {
+  const committing = hook === 'pre-commit' || hook === 'prepare-commit-msg';
+  const chain = committing ? formerThenGuard : guardThenFormer;
+  return script(HEAD, ...(committing ? [NOTICE_NEW_HOOKS] : []), REFRESH, node, GUARD_SCRIPTS[hook], chain(hook));
+}
+
+export const FORWARD_SHIM = script(
+  HEAD,
+  REFRESH,
+  `[ -x "$disput_former/\${0##*/}" ] && exec "$disput_former/\${0##*/}" "$@"`,
+  // Success would tell git that the push was carried out.
+  `case \${0##*/} in push-to-checkout | proc-receive) rm "$0"; echo "disput: \${0##*/} is gone: push again" >&2; exit 1 ;; esac`,
+);
+
+export const configHookScript = (hook: GuardedHook): string =>
+  script(`disput_hook=${hook} disput_mark=${shellQuote(MARK)}`, configHook, node, GUARD_SCRIPTS[hook], 'guard "$@"');
+
+/** What git runs with `sh -c`, adding the hook's arguments. It names no absolute path, so it survives a move. */
+export const configHookCommand = (hook: GuardedHook): string =>
+  [
+    `disput_dir=\${GIT_DIR:-.git}`,
+    `disput_dir=\${disput_dir%/worktrees/*}/disput`,
+    '[ -d "$disput_dir/config-hooks" ] || disput_dir=$(git rev-parse --git-common-dir)/disput',
+    `disput_run() { . "$disput_dir/config-hooks/${hook}"; }`,
+    'disput_run',
+  ].join('; ');
+
+/** Status 126 makes the shim say how to repair a guard that does not even load. */
+export const LAUNCHER = `try {
+  require('./guard.cjs');
+} catch (error) {
+  console.error(String(error));
+  process.exit(126);
+}
+`;

@@ -1,0 +1,40 @@
+# Brings up to date what depends on the repository's place and on its other hooks. Prints the former hooks directory.
+# Usage: sh refresh <hooks that get a shim only on demand>...
+dir=$(CDPATH= cd -P -- "${0%/*}" && pwd) || exit
+common=${dir%/*}
+unset GIT_CONFIG GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS
+
+former=$common/hooks
+while IFS= read -r value; do
+  case $value in .) break ;; */disput/hooks) ;; *) former=$value ;; esac
+done <<END
+$(git config --type=path --get-all core.hooksPath; echo .)
+END
+printf '%s\n' "$former"
+
+# In a sandbox the directory is read-only, and the answer above is all that the caller needs.
+[ -w "$dir" ] || exit 0
+
+put() {
+  printf '%s\n' "$2" >"$dir/$1.$$" && mv -f "$dir/$1.$$" "$dir/$1"
+}
+
+anchor=
+[ -f "$dir/former" ] && { read -r _ && IFS= read -r anchor; } <"$dir/former"
+if [ "$anchor" != "$dir" ] || ! [ -f "$dir/anchor.config" ] || ! [ -f "$dir/absolute.config" ]; then
+  quoted() { sed 's/[\\"]/\\&/g'; }
+  pattern=$(printf '%s\n' "$common" | sed 's/[\\*?[]/\\&/g' | quoted)
+  put absolute.config "[core]
+	hooksPath = \"$(printf '%s\n' "$dir" | quoted)/hooks\""
+  put anchor.config "[includeIf \"gitdir:$pattern\"]
+	path = absolute.config
+[includeIf \"gitdir:$pattern/worktrees/\"]
+	path = absolute.config"
+fi
+
+for hook; do
+  if [ -x "$former/$hook" ] && ! [ -e "$dir/hooks/$hook" ]; then cp "$dir/forward" "$dir/hooks/$hook"; fi
+done
+
+put former "$former
+$dir"
