@@ -1,6 +1,6 @@
 import picomatch from 'picomatch/posix.js';
 
-const isException = (glob: string) => /^!(?!\()/.test(glob);
+const isException = (glob: string) => /^![^(]/.test(glob);
 
 /** Matches a path from the root against a list of globs, in which one that starts with `!` takes paths away. */
 export function matcher(globs: string[]): (path: string) => boolean {

@@ -31,6 +31,16 @@ export const pendingWork = (items: BacklogItem[]): BacklogItem[] =>
 export const pendingDecisions = (items: BacklogItem[]): BacklogItem[] =>
   items.filter((item) => item.user && !item.ticked);
 
+/** Whether `after` has an unticked item that `before` lacks. One that is only unticked, moved or respaced is not new. */
+export function addsAnItem(before: BacklogItem[], after: BacklogItem[]): boolean {
+  const surplus = new Map<string, number>();
+  const tally = ({ text }: BacklogItem, by: number) =>
+    surplus.set(comparable(text), (surplus.get(comparable(text)) ?? 0) + by);
+  for (const item of after) tally(item, 1);
+  for (const item of before) tally(item, -1);
+  return after.some(({ text, ticked }) => text && !ticked && (surplus.get(comparable(text)) ?? 0) > 0);
+}
+
 /** The unticked work whose text is the task. */
 export const untickedFor = (items: BacklogItem[], task: string): BacklogItem[] =>
   items.filter((item) => isWork(item) && comparable(item.text) === comparable(task));

@@ -3,7 +3,7 @@ import type { BacklogItem } from './backlog-item.js';
 import type { Parsed } from './problem.js';
 import { type Source, textOf } from './source.js';
 
-const BOX = /^\[\s*(x?)\s*\](?![(:])\s*((?:\*\*|`)?\[user\](?!\()(?:\*\*|`)?:?)?\s*(.*)/i;
+const BOX = /^\[\s*(?:(x)\s*)?\](?![(:])\s*((?:\*\*|`)?\[user\](?!\()(?:\*\*|`)?:?)?\s*(.*)/i;
 
 function dedent(lines: string[]): string {
   const margins = lines.filter((line) => line.trim()).map((line) => line.search(/\S/));
@@ -61,7 +61,7 @@ export function tick(saved: string, item: BacklogItem, note?: string): string {
     // A box in the note is escaped, or it would make an item of its own.
     const added = note
       .split(/\r?\n/)
-      .map((line) => `${margin}> ${line.replace(/\[(?=\s*x?\s*\])/gi, '\\[')}`.trimEnd());
+      .map((line) => `${margin}> ${line.replace(/\[(?=\s*(?:x\s*)?\])/gi, '\\[')}`.trimEnd());
     lines[item.lastLine - 1] = `${last}${/[\r\n]$/.test(last) ? '' : eol}${added.join(eol)}${eol}`;
   }
   return lines.join('');

@@ -12,6 +12,7 @@ const lower = (value: string) => value.trim().toLowerCase();
 const DIALECT: Dialect = {
   text: { role: lower, agent: lower, command: asIs, args: asIs, env: asIs, model: asIs, checks: asIs, setup: asIs },
   optional: ['limits', 'guardrails', 'instructions', 'on_stop', 'protected_paths'],
+  named: ['roles', 'participants.env'],
 };
 
 function withDefaults(written: Config): Config {

@@ -1,10 +1,9 @@
 import type { ErrorObject } from 'ajv';
 import { closest } from 'fastest-levenshtein';
 import type { Problem } from './problem.js';
-import { invalid } from './source.js';
+import { invalid, MOST_PROBLEMS } from './source.js';
 import type { Yaml } from './yaml.js';
 
-const MOST = 20;
 const TYPES: Record<string, string> = {
   array: 'a list',
   boolean: 'true or false',
@@ -60,7 +59,7 @@ function explainOne(yaml: Yaml, { instancePath, keyword, params, parentSchema, d
 export const explain = (yaml: Yaml, errors: ErrorObject[]): Problem[] =>
   errors
     .filter((error) => error.keyword !== 'propertyNames')
-    .slice(0, MOST)
+    .slice(0, MOST_PROBLEMS)
     .map((error) => explainOne(yaml, error));
 
 /** A file of a later format is not judged by this one's schema. */

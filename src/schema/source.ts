@@ -3,6 +3,9 @@ import type { Parsed, Problem } from './problem.js';
 /** The largest turn, config or backlog. */
 export const MAX_BYTES = 1024 * 1024;
 
+/** One file's faults of a kind that are worth listing. */
+export const MOST_PROBLEMS = 20;
+
 /** A file as read. Whoever reads it may leave out the bytes of one over MAX_BYTES. */
 export interface Source {
   file: string;

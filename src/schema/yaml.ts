@@ -1,6 +1,18 @@
-import { type Document, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, type Scalar, visit } from 'yaml';
+import {
+  type Document,
+  isDocument,
+  isMap,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  type Scalar,
+  visit,
+} from 'yaml';
 import type { Parsed, Problem } from './problem.js';
-import { invalid } from './source.js';
+import { invalid, MOST_PROBLEMS } from './source.js';
+import { documentOf, QUOTE } from './yaml-document.js';
 
 export type Path = (string | number)[];
 
@@ -20,9 +32,9 @@ export interface Dialect {
   optional: string[];
   /** Sentences, in which YAML would silently take ` #` for the start of a comment. */
   prose?: string[];
+  /** The dotted paths of the maps whose keys the user names, so that none of them is a key of the dialect. */
+  named?: string[];
 }
-
-const QUOTE = 'put text that has ": ", " #", a comma in braces or a leading symbol in quotes, or in a `|` block';
 
 function scalarsOf(node: unknown): Scalar[] {
   if (isSeq(node)) return node.items.filter(isScalar);
@@ -44,14 +56,13 @@ function offsetOf(document: Document, path: Path): number {
 /** Reads YAML that starts on `firstLine` of `file`. A key of the dialect that is left blank counts as absent. */
 export function readYaml(file: string, text: string, dialect: Dialect, firstLine = 1): Parsed<Yaml> {
   const lineCounter = new LineCounter();
-  // The library's own search for duplicate keys is quadratic.
-  const document = parseDocument(text, { lineCounter, uniqueKeys: false, prettyErrors: false, logLevel: 'error' });
+  const document = documentOf(text, lineCounter);
   const lineAt = (offset = 0) => lineCounter.linePos(offset).line + firstLine - 1;
-  const [error] = document.errors;
-  if (error) return { problems: [invalid(file, lineAt(error.pos[0]), `invalid YAML: ${error.message}`, QUOTE)] };
+  if (!isDocument(document)) {
+    return { problems: [invalid(file, lineAt(document.offset), `invalid YAML: ${document.message}`, document.fix)] };
+  }
 
   const slips: Problem[] = [];
-  let firstAlias: number | undefined;
   const tidy = (key: string, scalar: Scalar) => {
     const cut = scalar.type === 'PLAIN' && /^[ \t]*#/.test(text.slice(scalar.range?.[1]));
     if (cut && dialect.prose?.includes(key)) {
@@ -60,11 +71,9 @@ export function readYaml(file: string, text: string, dialect: Dialect, firstLine
     if (scalar.value !== null) scalar.value = dialect.text[key]?.(scalar.source ?? String(scalar.value));
   };
   visit(document, {
-    Alias(_, alias) {
-      firstAlias ??= alias.range?.[0];
-    },
     Map(_, map, ancestors) {
-      const free = ancestors.some((node) => 'key' in node && String(node.key).startsWith('x-'));
+      const keys = ancestors.filter(isPair).map(({ key }) => String(key));
+      const free = keys.some((key) => key.startsWith('x-')) || dialect.named?.includes(keys.join('.'));
       const seen = new Set<string>();
       map.items = map.items.filter(({ key, value }) => {
         const name = String(key);
@@ -80,13 +89,7 @@ export function readYaml(file: string, text: string, dialect: Dialect, firstLine
       });
     },
   });
-  try {
-    const lineOf = (...path: Path) => lineAt(offsetOf(document, path));
-    return { value: { file, data: document.toJS({ maxAliasCount: 100 }), slips, lineOf }, problems: [] };
-  } catch (cause) {
-    const message = `invalid YAML aliases: ${(cause as Error).message}`;
-    return {
-      problems: [invalid(file, lineAt(firstAlias), message, 'write the values out; quote text that starts with *')],
-    };
-  }
+  const lineOf = (...path: Path) => lineAt(offsetOf(document, path));
+  const data: unknown = document.toJS({ maxAliasCount: -1 });
+  return { value: { file, data, slips: slips.slice(0, MOST_PROBLEMS), lineOf }, problems: [] };
 }

@@ -1,4 +1,4 @@
-import { identityOf, untickedFor } from '../../schema/backlog-item.js';
+import { addsAnItem, identityOf, untickedFor } from '../../schema/backlog-item.js';
 import { BACKLOG } from '../../schema/paths.js';
 import type { Problem } from '../../schema/problem.js';
 import { isUsers, type Play, placeOf, type Step } from '../step.js';
@@ -39,9 +39,8 @@ export function* backlog(play: Play): Iterable<Problem> {
   const { turn, was } = play;
   if (isUsers(turn)) return;
   yield* userItems(play);
-  const before = new Set(play.backlog?.before.map(({ text }) => text));
   const after = play.backlog?.after.value ?? [];
-  if (!after.some(({ text, ticked }) => text && !ticked && !before.has(text))) {
+  if (!addsAnItem(play.backlog?.before ?? [], after)) {
     for (const [index, { id, reply }] of (turn.answers ?? []).entries()) {
       if (reply !== 'deferred') continue;
       const fix = `add a line \`- [ ] what is left to do\` to ${BACKLOG}, and stage it`;

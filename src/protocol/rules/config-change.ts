@@ -4,18 +4,18 @@ import { labelOf, ledgerOf, notClosed } from '../ledger.js';
 import { roleOf } from '../roles.js';
 import { isUsers, type Play } from '../step.js';
 
-/** The user may change the config in mid-dispute, as long as the dispute keeps its meaning. */
-export function* configChange({ turn, changes, before, config, now }: Play): Iterable<Problem> {
-  if (!isUsers(turn) || !changes.some(({ path }) => path === CONFIG)) return;
+/** The user may change the config in mid-dispute, or reopen an objection after that, while someone is left to play it. */
+export function* configChange({ turn, before, config, now }: Play): Iterable<Problem> {
+  if (!isUsers(turn)) return;
   const wrong = (message: string, fix: string): Problem => ({ rule: 'format', message, file: CONFIG, fix });
   const addressed = notClosed(ledgerOf(now.turns, before.config?.value));
   for (const objection of addressed) {
     const fix = `keep that participant, or close it in this turn: disput decide --waive ${objection.id} "why"`;
     if (!roleOf(config, objection.by)?.approves) {
-      yield wrong(`the new config leaves ${labelOf(objection)} without its author, ${objection.by}`, fix);
+      yield wrong(`the config leaves ${labelOf(objection)} without its author, ${objection.by}`, fix);
     }
     if (objection.to && !roleOf(config, objection.to)?.writes) {
-      yield wrong(`the new config leaves ${labelOf(objection)} without its writer, ${objection.to}`, fix);
+      yield wrong(`the config leaves ${labelOf(objection)} without its writer, ${objection.to}`, fix);
     }
   }
   for (const name of new Set(now.turns.filter(({ changed }) => changed).map(({ participant }) => participant))) {

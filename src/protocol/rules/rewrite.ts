@@ -22,8 +22,9 @@ export function* rewrite({ ref, kind, open, byAgent, heldElsewhere, toUpstream }
   const refuse = (message: string, fix: string): Problem => ({ rule: 'rewrite', message, fix });
   if (!ref.startsWith('refs/heads/')) {
     if (!byAgent) return;
-    if (!ref.startsWith('refs/tags/')) yield refuse(`an agent may not write ${ref}`, 'leave that to a person');
-    else if (kind !== 'create') yield refuse(`an agent may not move or delete the tag ${name}`, 'make a new tag');
+    if (/^refs\/(replace|disput)\//.test(ref)) yield refuse(`an agent may not write ${ref}`, 'leave that to a person');
+    else if (ref.startsWith('refs/tags/') && kind !== 'create')
+      yield refuse(`an agent may not move or delete the tag ${name}`, 'make a new tag');
   } else if (kind === 'delete' && !heldElsewhere) {
     if (open) yield refuse(`${name} is the last branch that holds the open dispute ${open}`, END);
     else if (byAgent) yield refuse(`an agent may not delete ${name}, which is not merged`, 'leave that to a person');

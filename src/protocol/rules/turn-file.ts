@@ -1,4 +1,4 @@
-import { folderOf, inDispute, pad, turnFile } from '../../schema/paths.js';
+import { folderOf, inDispute, isTurnFile, pad, turnFile } from '../../schema/paths.js';
 import type { Problem } from '../../schema/problem.js';
 import type { Dispute } from '../state.js';
 import type { Step } from '../step.js';
@@ -9,7 +9,7 @@ export const MERGE_HINT =
 const refuse = (message: string, fix: string, file?: string): Problem => ({ rule: 'turn-file', message, file, fix });
 
 /** A commit in an open dispute adds exactly one turn to it, and opens no other. */
-export function* oneTurn({ before, after, added, merge }: Step, dispute: Dispute): Iterable<Problem> {
+export function* oneTurn({ before, after, added, changes, merge }: Step, dispute: Dispute): Iterable<Problem> {
   const foreign = added.files.filter((file) => inDispute(file)?.dispute !== dispute.name);
   const own = added.files.length - foreign.length;
   const known = [dispute, ...before.open].map(({ name }) => name);
@@ -31,6 +31,14 @@ export function* oneTurn({ before, after, added, merge }: Step, dispute: Dispute
   }
   const stray = foreign.find((file) => !others.includes(inDispute(file)?.dispute ?? ''));
   if (stray) yield refuse('this commit adds a turn to another dispute', 'unstage it', stray);
+  const rival = changes.find(
+    ({ path, status, merged }) =>
+      merged && status === 'added' && isTurnFile(path) && inDispute(path)?.dispute === dispute.name,
+  );
+  if (rival) {
+    const fix = 'a dispute has one line of turns: abort the merge, then fast-forward or reset to the upstream branch';
+    yield refuse('this merge brings in other turns of the open dispute', fix, rival.path);
+  }
   if (merge && own > 0 && added.first?.turn && added.first.turn.participant !== 'user') {
     yield refuse("a participant's turn cannot be a merge", MERGE_HINT);
   }
