@@ -3,8 +3,8 @@ import { MARK_VARIABLE } from './mark.js';
 import type { EnvOptions } from './types.js';
 
 /**
- * `git rev-parse --local-env-vars`, less GIT_CONFIG_COUNT. Git sets some for its hooks, and they would aim a check's
- * own git commands at the real repository.
+ * `git rev-parse --local-env-vars`, less GIT_CONFIG_COUNT, and the quarantine of `pre-receive`. Git sets some for its
+ * hooks, and they would aim a check's own git commands at the real repository.
  */
 const LOCAL_TO_GIT = new Set([
   'GIT_ALTERNATE_OBJECT_DIRECTORIES',
@@ -19,6 +19,7 @@ const LOCAL_TO_GIT = new Set([
   'GIT_NO_REPLACE_OBJECTS',
   'GIT_OBJECT_DIRECTORY',
   'GIT_PREFIX',
+  'GIT_QUARANTINE_PATH',
   'GIT_REPLACE_REF_BASE',
   'GIT_SHALLOW_FILE',
   'GIT_WORK_TREE',

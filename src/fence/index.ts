@@ -1,15 +1,17 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { Failure } from '../schema/problem.js';
 import type { Guardrails } from '../schema/types.js';
 import { writeShims } from './deny.js';
 import { fencedEnv } from './env.js';
+import { asFailure } from './failure.js';
 import { isLimit, markEnv, newMark } from './mark.js';
 import { endProcesses } from './processes.js';
 import { DEFAULT_PATH, programFinder } from './program.js';
 import { blockPushes, refusedPushes, tracePushes } from './push.js';
-import { supervise } from './supervise.js';
+import { checkSandbox } from './sandbox/requirements.js';
+import { isSandboxed, sandboxFolders, superviseInSandbox } from './sandbox/run.js';
+import { removeFolders, scratchFolder } from './scratch.js';
+import { type Job, supervise } from './supervise.js';
 import type { FenceOptions, FenceResult, Handle } from './types.js';
 
 export type { EnvOptions, FenceOptions, FenceResult, Handle, Needs, Place } from './types.js';
@@ -17,41 +19,40 @@ export { fencedEnv };
 
 const NOT_RUN: FenceResult = { code: null, timedOut: false, aborted: false, missing: false, tail: '', pushes: [] };
 
-function remove(folders: string[]): void {
-  for (const folder of folders) fs.rmSync(folder, { recursive: true, force: true });
-}
-
+/** Throws a Failure if the fence that the config asks for cannot be had on this machine. */
 export function checkFence({ sandbox }: Guardrails): void {
-  if (sandbox) throw new Failure('the sandbox cannot start', 'set guardrails.sandbox to false');
+  if (sandbox) checkSandbox();
 }
 
 /** Runs an agent, a check or a proof inside the fence. When it returns, no process of it is left. */
 export async function runFenced(options: FenceOptions): Promise<FenceResult> {
-  const { place, guardrails, command } = options;
+  const { place, guardrails } = options;
+  const [program = ''] = options.command;
   if (options.signal?.aborted) return { ...NOT_RUN, aborted: true };
-  checkFence(guardrails);
   const env = fencedEnv(options);
   const searchPath = env.PATH ?? DEFAULT_PATH;
   const installed = programFinder(place.root, searchPath);
-  if (!installed(command[0] ?? '')) return { ...NOT_RUN, missing: true };
+  if (!installed(program)) return { ...NOT_RUN, missing: true };
 
   const mark = newMark();
-  // The temp folder may be mounted noexec, so it comes second; but PATH has no way to quote a colon.
-  const scratch = place.gitDir.includes(':')
-    ? path.join(os.tmpdir(), `disput-fence-${mark.id}`)
-    : path.join(place.gitDir, 'disput', 'fence', mark.id);
-  const folders = [scratch];
+  const scratch = scratchFolder(place, mark);
+  const sandbox = guardrails.sandbox && !isSandboxed(place) ? sandboxFolders(mark) : undefined;
+  const folders: Job['folders'] = sandbox ? [scratch, sandbox.host] : [scratch];
   try {
-    fs.mkdirSync(scratch, { recursive: true });
+    fs.mkdirSync(path.dirname(scratch), { recursive: true });
+    fs.mkdirSync(scratch, { mode: 0o700 });
     const shims = path.join(scratch, 'bin');
-    const trace = path.join(scratch, 'trace');
+    const trace = path.join(sandbox?.shared ?? scratch, 'trace');
     writeShims(shims, guardrails.deny_commands, installed);
     Object.assign(env, blockPushes(place, scratch, env), tracePushes(trace), markEnv(mark, env));
     env.PATH = `${shims}:${searchPath}`;
-    const result = await supervise({ ...options, cwd: place.root, env, mark, folders });
-    return { ...result, missing: false, pushes: refusedPushes(trace) };
+    const job = { ...options, cwd: place.root, env, mark, folders };
+    const outcome = await (sandbox ? superviseInSandbox(job, sandbox) : supervise(job));
+    return { ...outcome, missing: false, pushes: refusedPushes(trace) };
+  } catch (error) {
+    throw asFailure(error, program);
   } finally {
-    remove(folders);
+    removeFolders(folders);
   }
 }
 
@@ -60,6 +61,6 @@ export async function endLeftovers(handle: Handle): Promise<number> {
   // A handle comes back from a file, and a damaged one must not name somebody else's processes or folders.
   if (!/^[0-9a-f]{16}$/.test(handle?.id) || !isLimit(handle.limit) || !Array.isArray(handle.folders)) return 0;
   const found = await endProcesses({ mark: handle });
-  remove(handle.folders.filter((folder) => String(folder).endsWith(handle.id)));
+  removeFolders(handle.folders.filter((folder) => String(folder).endsWith(handle.id)));
   return found;
 }

@@ -1,4 +1,3 @@
-import { randomBytes, randomInt } from 'node:crypto';
 import fs from 'node:fs';
 import type { Mark } from './types.js';
 
@@ -31,12 +30,15 @@ export function readStat(pid: number | 'self') {
   };
 }
 
+/** A mark must be unique but need not be secret, and node:crypto takes milliseconds to load. */
+const below = (bound: number) => Math.floor(Math.random() * bound);
+
 export function newMark(): Mark {
   const around = process.platform === 'linux' ? readStat('self').limit : 0;
   const nested = isLimit(around) && around % BLOCK === 0;
   return {
-    id: randomBytes(8).toString('hex'),
-    limit: nested ? around + randomInt(1, BLOCK) : LOWEST + BLOCK * randomInt(BLOCK - 1),
+    id: Array.from({ length: 16 }, () => below(16).toString(16)).join(''),
+    limit: nested ? around + 1 + below(BLOCK - 1) : LOWEST + BLOCK * below(BLOCK - 1),
   };
 }
 

@@ -6,7 +6,8 @@ const REFUSAL = 'disput: refused [push]: agents, checks and proofs do not push';
 
 /**
  * `git push` dies on a bad `push.recurseSubmodules` before it looks at any remote, and quotes the value; `git send-pack`
- * dies on a bad `push.gpgSign`. No other command reads either, and git parses every value, so a later `-c` is no cure.
+ * dies on a bad `push.gpgSign`. No other command reads either. Unlike a rewritten URL, this also covers a remote
+ * that is added during the turn.
  */
 const CONFIG = `[push]
 recurseSubmodules = "(set by disput)\\n${REFUSAL}\\n  leave the commits on the branch: a person pushes them"

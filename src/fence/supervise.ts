@@ -1,33 +1,45 @@
 import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
 import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
+import { launcher } from './launcher.js';
 import { readStat } from './mark.js';
 import { keepTail, readLines } from './output.js';
 import { endProcesses, send } from './processes.js';
 import type { FenceOptions, FenceResult, Mark } from './types.js';
-import { launcher } from './watchdog.js';
 
 export interface Job extends Pick<FenceOptions, 'command' | 'stdin' | 'seconds' | 'signal' | 'onLine' | 'onSpawn'> {
   cwd: string;
   env: NodeJS.ProcessEnv;
   mark: Mark;
-  folders: string[];
+  /** The call's own folders, the scratch folder first. */
+  folders: [string, ...string[]];
 }
+
+export type Outcome = Omit<FenceResult, 'missing' | 'pushes'>;
 
 /** A longer delay makes setTimeout fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** How long to read on when a process that could not be found or ended still holds the output open. */
 const DRAIN_MS = 500;
 
-/** Runs a program until it exits or must stop, then ends every process that it left. */
-export async function supervise(job: Job): Promise<Omit<FenceResult, 'missing' | 'pushes'>> {
-  const { mark, folders, signal, onLine } = job;
-  const child = spawn('/bin/sh', ['-c', launcher(mark, folders), 'disput', ...job.command], {
-    cwd: job.cwd,
-    env: job.env,
+function start({ command, stdin, cwd, env, mark, folders }: Job) {
+  // A file, since Node's pipes are sockets, and `bash -c` on a socket reads ~/.bashrc with the credentials in it.
+  const input = stdin === undefined ? '/dev/null' : path.join(folders[0], 'stdin');
+  if (stdin !== undefined) fs.writeFileSync(input, stdin);
+  return spawn('/bin/sh', ['-c', launcher(mark, input, folders), 'disput', ...command], {
+    cwd,
+    env,
     detached: true,
-    stdio: [job.stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', 'pipe'],
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   });
+}
+
+/** Runs a program until it exits or must stop, then ends every process that it left. */
+export async function supervise(job: Job): Promise<Outcome> {
+  const { mark, folders, signal, onLine } = job;
+  const child = start(job);
   const { pid } = child;
   if (pid === undefined) throw (await once(child, 'error'))[0];
   const since = process.platform === 'linux' ? readStat(pid).started : 0;
@@ -62,8 +74,6 @@ export async function supervise(job: Job): Promise<Omit<FenceResult, 'missing' |
     if (onLine) readLines(stream, (line) => call(() => onLine(line, name)));
     return new Promise((resolve) => stream.on('close', resolve));
   });
-  // A program need not read its input.
-  child.stdin?.on('error', () => {}).end(job.stdin);
   call(() => job.onSpawn?.({ ...mark, pid, folders }));
 
   const why = await stopped;

@@ -5,8 +5,6 @@ export interface Place {
   root: string;
   gitDir: string;
   commonDir: string;
-  /** Not read: a push fails whatever its remote. */
-  remotes?: string[];
 }
 
 /** What the sandbox must leave open besides the config's own lists. */

@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import spawn from 'cross-spawn';
+import { Failure } from '../../schema/problem.js';
+import { DEFAULT_PATH, programFinder } from '../program.js';
+
+const RUNTIME = '@anthropic-ai/sandbox-runtime';
+const PACKAGE_OF = { bwrap: 'bubblewrap', socat: 'socat', rg: 'ripgrep', bash: 'bash' };
+const ALLOW_NAMESPACES = 'install bubblewrap, socat and ripgrep, and allow unprivileged user namespaces';
+
+export const cannotStart = (why: string, fix = ALLOW_NAMESPACES): Failure =>
+  new Failure(`the sandbox cannot start: ${why}`, `${fix}; or set guardrails.sandbox to false in .disput/config.yaml`);
+
+function resolveRuntime(): string {
+  // The hooks run from a copy under the git directory, with no node_modules beside it.
+  const installed = process.env.DISPUT_PACKAGE;
+  try {
+    const from = installed
+      ? path.join(fs.realpathSync(installed), 'package.json')
+      : fs.realpathSync(process.argv[1] ?? '');
+    return createRequire(from).resolve(`${RUNTIME}/dist/cli.js`);
+  } catch {
+    throw cannotStart(
+      `${RUNTIME} is not installed`,
+      'install disput again with its dependencies and run `disput init`',
+    );
+  }
+}
+
+/** The path of sandbox-runtime's command line, if it and the programs that it calls are installed. */
+export function findRuntime(searchPath: string): string {
+  const installed = programFinder('/', searchPath);
+  const missing = Object.entries(process.platform === 'linux' ? PACKAGE_OF : {})
+    .filter(([program]) => !installed(program))
+    .map(([, name]) => name);
+  if (missing.length) {
+    throw cannotStart(
+      `it needs ${missing.join(', ')}`,
+      `on Debian or Ubuntu, run \`apt install ${missing.join(' ')}\``,
+    );
+  }
+  return resolveRuntime();
+}
+
+/** Containers and AppArmor can forbid the namespaces, which only a try shows. */
+export function checkSandbox(): void {
+  findRuntime(process.env.PATH ?? DEFAULT_PATH);
+  if (process.platform !== 'linux') return;
+  const namespaces = ['--unshare-user', '--unshare-pid', '--unshare-net'];
+  const mounts = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
+  const tried = spawn.sync('bwrap', [...namespaces, ...mounts, '/bin/sh', '-c', ':'], { encoding: 'utf8' });
+  if (tried.status !== 0) throw cannotStart(tried.error?.message ?? tried.stderr.trim());
+}

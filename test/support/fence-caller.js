@@ -1,0 +1,34 @@
+// Calls runFenced in the current repository with the JSON options given, and prints what came of it as JSON.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { checkFence, runFenced } from '../../build/fence/index.js';
+import { Failure, formatFailure } from '../../build/schema/problem.js';
+
+const { guardrails, check, stdinBytes, abortOn, throwOn, handleFile, ...options } = JSON.parse(process.argv[2]);
+const query = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-dir', '--git-common-dir'];
+const [root, gitDir, commonDir] = execFileSync('git', query, { encoding: 'utf8' }).split('\n');
+const all = { deny_commands: [], withhold_env: [], sandbox: false, ...guardrails };
+const stop = new AbortController();
+const lines = { stdout: [], stderr: [] };
+
+try {
+  if (check) checkFence(all);
+  const result = await runFenced({
+    place: { root, gitDir, commonDir },
+    guardrails: all,
+    seconds: 120,
+    stdin: stdinBytes && 'x'.repeat(stdinBytes),
+    signal: stop.signal,
+    onSpawn: (handle) => handleFile && fs.writeFileSync(handleFile, JSON.stringify(handle)),
+    onLine(line, stream) {
+      if (lines[stream].length < 200) lines[stream].push(line.length > 5000 ? line.length : line);
+      if (line === abortOn) stop.abort();
+      if (line === throwOn) throw new Failure('the listener failed');
+    },
+    ...options,
+  });
+  console.log(JSON.stringify({ ...result, ...lines }));
+} catch (error) {
+  if (!(error instanceof Failure)) throw error;
+  console.log(JSON.stringify({ failure: formatFailure(error) }));
+}
