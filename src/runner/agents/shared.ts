@@ -3,12 +3,18 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Adapter, AgentEvent, Attempt } from './adapter.js';
 
+function isSound(event: AgentEvent): boolean {
+  if (event.kind !== 'usage') return typeof ('text' in event ? event.text : event.detail) === 'string';
+  return [event.inputTokens, event.outputTokens, event.usd].every((amount = 0) => Number.isFinite(amount));
+}
+
 /** Reads a CLI that prints one JSON object a line on stdout. Any other line is plain output. */
 export function jsonLines<Line>(read: (line: Line) => AgentEvent[]): Adapter['read'] {
   return (text, stream) => {
     if (stream === 'stdout' && text.startsWith('{')) {
       try {
-        return read(JSON.parse(text));
+        const events = read(JSON.parse(text));
+        if (events.every(isSound)) return events;
       } catch {
         // A line that was cut, or whose shape another version of the CLI changed, must not end the run.
       }
