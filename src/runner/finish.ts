@@ -6,8 +6,8 @@ import { indexTree, readWorkFile, resolved, uncommitted } from '../git/work-tree
 import { roleOf } from '../protocol/roles.js';
 import { untickedFor } from '../schema/backlog-item.js';
 import { BACKLOG, folderOf, isCode } from '../schema/paths.js';
-import { Refusal } from '../schema/problem.js';
-import { type Source, sourceOf } from '../schema/source.js';
+import { type Problem, Refusal } from '../schema/problem.js';
+import { type Source, sourceOf, textOf } from '../schema/source.js';
 import { readTurn } from '../schema/turn.js';
 import type { Turn } from '../schema/types.js';
 import { type Committing, commitTurn } from './commit-turn.js';
@@ -34,6 +34,16 @@ function filled(due: Due, draft: Source, fields: Record<string, unknown>): { tex
   const { turn } = readTurn(text === undefined ? draft : sourceOf(draft.file, text));
   if (text === undefined || !turn) throw new Refusal(readTurn(draft).problems);
   return { text, turn };
+}
+
+/** A refusal puts the draft back, so a line of the filled-in text is given as the draft has it. */
+function inDraft(problem: Problem, text: string, draft: Source): Problem {
+  if (problem.file !== draft.file || !problem.line) return problem;
+  const linesOf = (all = '') => all.split('\n').map((line) => line.trim());
+  const upTo = linesOf(text).slice(0, problem.line);
+  const rank = upTo.filter((line) => line === upTo.at(-1)).length;
+  const alike = linesOf(textOf(draft).value).flatMap((line, index) => (line === upTo.at(-1) ? [index + 1] : []));
+  return { ...problem, line: alike[rank - 1] };
 }
 
 /** What goes with the turn: every change to a tracked file, a writer's new code, and the turn's own papers. */
@@ -76,6 +86,9 @@ export async function finishTurn(repo: Repo, situation: Situation, options: Fini
   const changed = changes.some(({ path }) => isCode(path));
   const next = !player || turn.next === 'USER' ? turn.next : nextAfter(due, { ...turn, changed });
   const done = player && next === 'DONE' ? untickedFor(await savedBacklog(repo), ledger.turns[0]?.task ?? '') : [];
-  const write = { [file]: filled(due, draft, { changed, next }).text, ...(await ticked(repo, done)) };
-  await commitTurn(repo, { head, subject: subjectOf({ ...turn, changed }), write, add }, options);
+  const { text } = filled(due, draft, { changed, next });
+  const write = { [file]: text, ...(await ticked(repo, done)) };
+  await commitTurn(repo, { head, subject: subjectOf({ ...turn, changed }), write, add }, options).catch((error) => {
+    throw error instanceof Refusal ? new Refusal(error.problems.map((problem) => inDraft(problem, text, draft))) : error;
+  });
 }
