@@ -3,14 +3,28 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json';
 import { explainError } from '../schema/failure.js';
 import { EXIT } from '../schema/problem.js';
+import { briefCommand } from './commands/brief.js';
+import { decideCommand } from './commands/decide.js';
+import { initCommand } from './commands/init.js';
 import { lintCommand } from './commands/lint.js';
+import { pushCommand } from './commands/push.js';
+import { startCommand } from './commands/start.js';
+import { statusCommand } from './commands/status.js';
+import { turnCommand } from './commands/turn.js';
 
 /** In the order of `disput --help`. */
 const COMMANDS: Command[] = [
   // Setting up
+  initCommand,
   // Playing
+  startCommand,
+  briefCommand,
+  turnCommand,
+  decideCommand,
+  pushCommand,
   // The runner
   // Reading
+  statusCommand,
   // Checking
   lintCommand,
   // The hooks

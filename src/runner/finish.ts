@@ -89,6 +89,8 @@ export async function finishTurn(repo: Repo, situation: Situation, options: Fini
   const { text } = filled(due, draft, { changed, next });
   const write = { [file]: text, ...(await ticked(repo, done)) };
   await commitTurn(repo, { head, subject: subjectOf({ ...turn, changed }), write, add }, options).catch((error) => {
-    throw error instanceof Refusal ? new Refusal(error.problems.map((problem) => inDraft(problem, text, draft))) : error;
+    throw error instanceof Refusal
+      ? new Refusal(error.problems.map((problem) => inDraft(problem, text, draft)))
+      : error;
   });
 }

@@ -23,7 +23,9 @@ test('stands alone: the role, every word of the user, what is owed with its proo
 test('its two diffs leave out merged-in work and the record', () => {
   const repo = new Repo();
   repo.object();
-  repo.ok('git checkout -q main && echo main > src/main.txt && git add -A && git commit -qm Main && git checkout -q work');
+  repo.ok(
+    'git checkout -q main && echo main > src/main.txt && git add -A && git commit -qm Main && git checkout -q work',
+  );
   repo.ok('disput decide --no-run --merge main --close O1 Update');
   repo.play(4, 'coder', { next: 'critic' }, { 'src/b.txt': 'new\n' });
   assert.deepEqual(filesOfDiffs(repo), ['src/a.txt\nsrc/b.txt', 'src/b.txt']);

@@ -15,7 +15,9 @@ test('the turn goes back to who asked, with what the user staged and nothing els
   repo.play(1, 'coder', { next: 'USER', question: 'Which way?' });
   repo.refused('user-only', 'disput decide --no-run Up', AS_AGENT);
   assert.match(repo.exits(2, 'disput decide').stderr, /has no text/);
-  repo.ok('echo mine > src/a.txt && git add src && touch notes && disput decide --no-run "Half up: see #12" && disput lint');
+  repo.ok(
+    'echo mine > src/a.txt && git add src && touch notes && disput decide --no-run "Half up: see #12" && disput lint',
+  );
   assert.match(repo.read(repo.file(2, 'user')), /next: coder\nchanged: true\n---\n\nHalf up: see #12\n/);
   assert.equal(repo.ok('git status --short'), '?? notes');
 });
@@ -82,7 +84,10 @@ test('--item ticks a [USER] item and writes the decision under it, in a dispute 
   repo.open();
   assert.match(repo.exits(2, 'disput decide --item 2 No').stderr, /1 pending \[USER\] item/);
   repo.ok('disput decide --no-run --item 1 Later');
-  assert.equal(repo.ok('git show HEAD:.disput/backlog.md'), '- [x] [USER] Licence?\n  > Later\n- [ ] Work\n- [x] [USER] Name?\n  > Owl');
+  assert.equal(
+    repo.ok('git show HEAD:.disput/backlog.md'),
+    '- [x] [USER] Licence?\n  > Later\n- [ ] Work\n- [x] [USER] Name?\n  > Owl',
+  );
 });
 
 test('on a terminal it shows the question and both sides, and asks', () => {

@@ -38,10 +38,18 @@ test('a lone CLI takes both roles, and with none the turns are played by hand', 
 test('takes the checks from the project', () => {
   const scripts = (scripts) => JSON.stringify({ scripts });
   for (const [files, checks, setup] of [
-    [{ 'package.json': `\ufeff${scripts({ test: 'uvu', lint: 'x' })}`, 'package-lock.json': '' }, ['npm run lint', 'npm test'], ['npm ci']],
+    [
+      { 'package.json': `\ufeff${scripts({ test: 'uvu', lint: 'x' })}`, 'package-lock.json': '' },
+      ['npm run lint', 'npm test'],
+      ['npm ci'],
+    ],
     [{ 'package.json': scripts({ test: 'echo "Error: no test specified" && exit 1' }) }, [], []],
     [{ 'package.json': '{ broken', Makefile: 'test:\n\ttrue\n' }, ['make test'], []],
-    [{ 'pyproject.toml': '[tool.pytest.ini_options]\n', 'uv.lock': '', 'go.mod': '' }, ['go test ./...', 'uv run pytest'], []],
+    [
+      { 'pyproject.toml': '[tool.pytest.ini_options]\n', 'uv.lock': '', 'go.mod': '' },
+      ['go test ./...', 'uv run pytest'],
+      [],
+    ],
   ]) {
     const place = project(files);
     place.ok('disput init');
@@ -51,7 +59,9 @@ test('takes the checks from the project', () => {
 
 test('run again from a subfolder, it overwrites nothing and brings back what is missing', () => {
   const place = project({ 'src/a.txt': '' });
-  place.ok('disput init && echo "# mine" >> .disput/config.yaml && echo mine > .disput/PROTOCOL.md && rm .disput/backlog.md');
+  place.ok(
+    'disput init && echo "# mine" >> .disput/config.yaml && echo mine > .disput/PROTOCOL.md && rm .disput/backlog.md',
+  );
   const config = place.read('.disput/config.yaml');
   assert.match(place.at('src').ok('disput init'), /created \.disput\/backlog\.md/);
   assert.deepEqual([place.read('.disput/config.yaml'), place.read('.disput/PROTOCOL.md')], [config, 'mine\n']);
@@ -62,7 +72,10 @@ test("points editors at a local copy of the config's schema", () => {
   const place = project();
   place.ok('disput init');
   const [, schema] = place.read('.disput/config.yaml').match(/^# yaml-language-server: \$schema=(.+)/);
-  assert.deepEqual(JSON.parse(place.read(`.disput/${schema}`)), JSON.parse(place.read(`${PROJECT}/schemas/config.schema.json`)));
+  assert.deepEqual(
+    JSON.parse(place.read(`.disput/${schema}`)),
+    JSON.parse(place.read(`${PROJECT}/schemas/config.schema.json`)),
+  );
 });
 
 test("--agents-md adds its section once, with the file's line ends, also through a link", () => {

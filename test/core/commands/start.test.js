@@ -29,7 +29,9 @@ test('a task stays text, whatever it holds', () => {
 test("without a task, takes the backlog's first work, with its lines as the body", () => {
   const repo = new Repo({ open: false });
   assert.match(repo.exits(2, 'disput start').stderr, /no unticked work/);
-  repo.write({ '.disput/backlog.md': '- [x] Old\n- [ ] [USER] Licence\n- [ ] Add a total\n  In euros.\n- [ ] Later\n' });
+  repo.write({
+    '.disput/backlog.md': '- [x] Old\n- [ ] [USER] Licence\n- [ ] Add a total\n  In euros.\n- [ ] Later\n',
+  });
   repo.ok('disput start');
   assert.equal(repo.status().task, 'Add a total');
   assert.match(turnZero(repo), /---\n\nIn euros\.\n$/);
@@ -38,7 +40,9 @@ test("without a task, takes the backlog's first work, with its lines as the body
 test('--base records the merge base, and an approver plays first', () => {
   const repo = new Repo({ open: false });
   const base = repo.head();
-  repo.ok('git commit -q --allow-empty -m Work && git checkout -q main && git commit -q --allow-empty -m More && git checkout -q work');
+  repo.ok(
+    'git commit -q --allow-empty -m Work && git checkout -q main && git commit -q --allow-empty -m More && git checkout -q work',
+  );
   assert.match(repo.exits(2, 'disput start --base nowhere Review').stderr, /"nowhere" is not a commit/);
   repo.ok('disput start --base main Review');
   assert.equal(repo.status().next, 'critic');

@@ -7,7 +7,10 @@ const lastLine = (repo) => repo.ok('disput status').split('\n').at(-1);
 test('goes from idle to playing to waiting, and ends with the command to type', () => {
   const repo = new Repo({ open: false });
   const { state, dispute, turn, next, objections, decisions, hooks } = repo.status();
-  assert.deepEqual([state, dispute, turn, next, objections, decisions, hooks], ['idle', null, null, null, [], [], true]);
+  assert.deepEqual(
+    [state, dispute, turn, next, objections, decisions, hooks],
+    ['idle', null, null, null, [], [], true],
+  );
   assert.equal(lastLine(repo), 'next: disput run "the task"');
   repo.open();
   repo.object();
@@ -39,7 +42,10 @@ test('shows the disputes of other branches, until they are merged', () => {
   repo.play(1, 'coder', { next: 'USER', question: 'Which way?' });
   repo.ok('git checkout -q main');
   const others = () => repo.status().branches.map(({ branch, outcome, question }) => [branch, outcome, question]);
-  assert.deepEqual(others(), [['asking', 'open', 'Which way?'], ['work', 'approved', null]]);
+  assert.deepEqual(others(), [
+    ['asking', 'open', 'Which way?'],
+    ['work', 'approved', null],
+  ]);
   assert.equal(lastLine(repo), 'next: git switch asking && disput decide');
   repo.ok('git merge -q work');
   assert.deepEqual([others().length, repo.status().last.outcome], [1, 'approved']);

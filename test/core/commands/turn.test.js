@@ -31,7 +31,10 @@ test('the skeleton lists what is owed, and --finish fills in the rest and drops 
   fillIn(repo, [/^verdict:/m, 'verdict: object'], ['ruling:\n', 'ruling: upheld\n'], ['note: |\n', 'note: No\n']);
   repo.ok('disput turn --finish -m "Uphold it"');
   assert.equal(repo.status().next, 'coder');
-  assert.match(repo.ok('git log -1 --format=%B'), /^Uphold it\n\nDisput-Turn: 0004\nDisput-Participant: critic\nDisput-Role: reviewer$/);
+  assert.match(
+    repo.ok('git log -1 --format=%B'),
+    /^Uphold it\n\nDisput-Turn: 0004\nDisput-Participant: critic\nDisput-Role: reviewer$/,
+  );
 });
 
 test("the skeleton's example objection is valid once it is uncommented", () => {
@@ -98,7 +101,11 @@ test('without the hooks, --finish still judges the turn and runs the checks', ()
 test('a draft is never overwritten, and is renumbered when the user has played in between', () => {
   const repo = new Repo();
   repo.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n' });
-  const draft = (turn) => turnText(turn, 'critic', { next: 'coder', verdict: 'object', objections: [objection('O1')] }).replace('turn 3.', 'turn 2.');
+  const draft = (turn) =>
+    turnText(turn, 'critic', { next: 'coder', verdict: 'object', objections: [objection('O1')] }).replace(
+      'turn 3.',
+      'turn 2.',
+    );
   repo.write({ [repo.file(2, 'critic')]: draft(2) });
   repo.ok('disput turn && disput decide --no-run "Look at the edges"');
   assert.equal(repo.ok('disput turn'), repo.file(3, 'critic'));

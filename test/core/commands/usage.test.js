@@ -45,7 +45,10 @@ test('colours go to a terminal only, and never under NO_COLOR', () => {
   repo.write({ '../terminal.cjs': 'process.stdout.isTTY = true;' });
   const coloured = (command, env) => repo.ok(command, env).includes('\x1b[');
   const onTerminal = 'node -r ~/terminal.cjs ~/bin/disput status';
-  assert.deepEqual([coloured(onTerminal), coloured(onTerminal, { NO_COLOR: '1' }), coloured('disput status')], [true, false, false]);
+  assert.deepEqual(
+    [coloured(onTerminal), coloured(onTerminal, { NO_COLOR: '1' }), coloured('disput status')],
+    [true, false, false],
+  );
 });
 
 test.run();
