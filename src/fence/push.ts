@@ -3,6 +3,8 @@ import path from 'node:path';
 import type { Place } from './types.js';
 
 const REFUSAL = 'disput: refused [push]: agents, checks and proofs do not push';
+/** `git send-pack` quotes only the name of the file. */
+const FILE = 'disput-refuses-pushes';
 
 /**
  * `git push` dies on a bad `push.recurseSubmodules` before it looks at any remote, and quotes the value; `git send-pack`
@@ -11,7 +13,7 @@ const REFUSAL = 'disput: refused [push]: agents, checks and proofs do not push';
  */
 const CONFIG = `[push]
 recurseSubmodules = "(set by disput)\\n${REFUSAL}\\n  leave the commits on the branch: a person pushes them"
-gpgSign = "${REFUSAL}"
+gpgSign = refused
 `;
 
 /** The git directories of the repository, its linked worktrees and its submodules, as `includeIf.gitdir` patterns. */
@@ -34,7 +36,7 @@ function gitDirPatterns({ root, commonDir }: Place): string[] {
 
 /** The variables that make a push fail in this repository and in no other, after any config that `env` already passes. */
 export function blockPushes(place: Place, scratch: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const file = path.join(scratch, 'gitconfig');
+  const file = path.join(scratch, FILE);
   fs.writeFileSync(file, CONFIG);
   const added: NodeJS.ProcessEnv = {};
   let count = Number(env.GIT_CONFIG_COUNT) || 0;
@@ -61,7 +63,8 @@ export function refusedPushes(trace: string): string[] {
   const file = fs.openSync(trace, 'r');
   fs.readSync(file, end, 0, end.length, stats.size - end.length);
   fs.closeSync(file);
-  if (!end.includes(REFUSAL)) return [];
+  const refuses = (text: string | Buffer) => text.includes(REFUSAL) || text.includes(FILE);
+  if (!refuses(end)) return [];
 
   const commands = new Map<string, string>();
   const refused: string[] = [];
@@ -69,7 +72,7 @@ export function refusedPushes(trace: string): string[] {
     try {
       const { event, sid, argv, msg } = JSON.parse(line);
       if (event === 'start') commands.set(sid, ['git', ...argv.slice(1)].join(' '));
-      if (event === 'error' && msg.includes(REFUSAL)) refused.push(commands.get(sid) ?? 'git push');
+      if (event === 'error' && refuses(msg)) refused.push(commands.get(sid) ?? 'git push');
     } catch {
       // The first line may be cut, and so may that of a killed git.
     }

@@ -8,7 +8,7 @@ function assertRefused(repo, push) {
   const before = remoteRefs(repo);
   const { code, tail, pushes } = fenced(repo, push);
   assert.notEqual(code, 0, push);
-  assert.match(tail, /\[push\]/, push);
+  assert.match(tail, /refused \[push\]|disput-refuses-pushes/, push);
   assert.equal(pushes.length, 1, push);
   assert.equal(remoteRefs(repo), before);
   return pushes[0];
