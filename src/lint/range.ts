@@ -30,7 +30,7 @@ export async function lintRange(repo: Repo, range: Range, { requireDone, run }: 
   const disputes = lines.map((line) => reportOn(line, Boolean(requireDone)));
   const report = summaryOf(replayed, disputes);
   report.warnings.push(...end.orphans.map(orphan), ...untracked, ...(end.config ? [] : [{ message: unconfigured }]));
-  report.problems.push(...(end.config?.problems ?? []).map((problem) => ({ ...problem, commit: id })));
+  report.problems.push(...(end.config?.problems ?? []));
   if (requireDone) {
     report.problems = report.problems.concat(stillOpen(end), await unapproved(repo, range, replayed, lines, end));
   }

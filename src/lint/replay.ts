@@ -27,8 +27,7 @@ export async function replay(repo: Repo, commit: Commit): Promise<Replayed> {
   const { problems, dispute, turn } = judge(step);
   const edits = step.merge ? editsOfMerge(repo, commit) : step.changes;
   const paths = edits.map(({ path }) => path);
-  // Of a plain turn, `judge` has seen all there is.
-  const imports = await judgeImports(repo, commit, dispute && !step.merge ? [] : edits, dispute?.name);
+  const imports = await judgeImports(repo, commit, edits, dispute?.name);
   const unsaid = imports.problems.filter(({ file }) => !problems.some((problem) => problem.file === file));
   const here = <T>(finding: T) => ({ ...finding, commit: commit.id });
   return {

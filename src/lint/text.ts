@@ -1,6 +1,6 @@
 import { shortId } from '../git/range.js';
 import { CONFIG } from '../schema/paths.js';
-import { formatProblems, indent } from '../schema/problem.js';
+import { formatProblems, indent, type Problem } from '../schema/problem.js';
 import { count, oneLine } from '../schema/text.js';
 import { type ConfigChange, type DisputeReport, listOf, type Report, type UserTurn, type Warning } from './report.js';
 
@@ -37,6 +37,11 @@ function describeWarning({ message, file, line, commit, fix }: Warning): string 
   return `disput: warning: ${oneLine(message)}${detail && `\n${indent(oneLine(detail))}`}`;
 }
 
+const COMMITTED = `disput: a fault that is committed stays in the branch's history
+  to go on, bring the code to a new branch without these commits, and have it reviewed with \`disput run --base REF\``;
+
+const isCommitted = ({ commit, rule }: Problem) => commit !== undefined && rule !== 'require-done';
+
 const section = (title: string, lines: string[]) =>
   lines.length ? [title, ...lines.map((line) => indent(oneLine(line)))] : [];
 
@@ -49,5 +54,6 @@ export const asText = (report: Report): string =>
     ]),
     ...report.warnings.map(describeWarning),
     ...(report.problems.length ? [formatProblems(report.problems)] : []),
+    ...(report.problems.some(isCommitted) ? [COMMITTED] : []),
     verdictOf(report),
   ].join('\n');

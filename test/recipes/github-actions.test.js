@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'uvu';
+import { parse } from 'yaml';
+import { Unguarded } from '../core/lint/support.js';
+import { Place, PROJECT } from '../support/repo.js';
+
+const RECIPE = path.join(PROJECT, 'docs/recipes/github-actions.yml');
+const ACTIONLINT = path.resolve(PROJECT, process.env.DISPUT_TOOLS ?? '.tools', 'actionlint/bin/actionlint');
+
+const { steps } = parse(fs.readFileSync(RECIPE, 'utf8')).jobs.gate;
+const [install, gate] = steps.flatMap(({ run }) => run ?? []);
+const checkout = steps.find(({ uses }) => uses?.startsWith('actions/checkout'));
+const runner = new Place();
+const env = { RUNNER_TEMP: runner.dir };
+
+/** What GitHub gives the job: a new clone, detached at the merge of the pull request into its base. */
+function checkOut(repo, depth = checkout.with['fetch-depth']) {
+  repo.ok('git checkout -q --detach main && git merge -q --no-ff work && git update-ref refs/pull/1/merge HEAD');
+  repo.ok('git checkout -q work && rm -rf ../job && git init -q ../job');
+  const job = repo.at('../job');
+  job.ok(`git fetch -q ${depth ? `--depth ${depth}` : ''} "file://${repo.dir}" refs/pull/1/merge`);
+  job.ok('git checkout -q FETCH_HEAD');
+  return job;
+}
+
+test.before(() => {
+  // npm needs the machine's own settings to reach its registry.
+  const npm = (script, more) =>
+    execFileSync('sh', ['-ec', script], {
+      cwd: runner.dir,
+      env: { ...process.env, ...env, ...more },
+      encoding: 'utf8',
+    });
+  const tarball = npm('npm pack --silent --ignore-scripts "$FROM"', { FROM: PROJECT }).trim();
+  npm(install, { DISPUT_SOURCE: runner.path(tarball) });
+});
+
+test('actionlint accepts the workflow, and refuses it with a misspelt key', () => {
+  assert.ok(fs.existsSync(ACTIONLINT), 'run scripts/install-actionlint.sh');
+  runner.ok(`"${ACTIONLINT}" "${RECIPE}"`);
+  runner.exits(1, `sed s/runs-on/run-on/ "${RECIPE}" | "${ACTIONLINT}" -`);
+});
+
+test("the workflow's steps pass an approved pull request after main moved on, and fail it with more code", () => {
+  const repo = new Unguarded();
+  repo.approve();
+  repo.commitOn('main', { 'src/main.txt': 'main\n' });
+  assert.match(checkOut(repo).ok(gate, env), /^::notice file=.*0000-user.md,.*\nok: 4 commits replayed$/);
+  repo.commit({ 'node_modules/.bin/disput': '#!/bin/sh\nexit 0\n' });
+  assert.match(checkOut(repo).exits(1, gate, env).stdout, /^::error file=node_modules\/.bin\/disput,/);
+});
+
+test('an open dispute fails the job, and a shallow checkout says how to deepen it', () => {
+  const repo = new Unguarded();
+  repo.object();
+  assert.match(checkOut(repo).exits(1, gate, env).stdout, /::error .*still open/);
+  for (const depth of [1, 2]) assert.match(checkOut(repo, depth).exits(2, gate, env).stderr, /fetch-depth: 0/);
+});
+
+test.run();
