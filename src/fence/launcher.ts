@@ -1,55 +1,62 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { Socket } from 'node:net';
+import path from 'node:path';
+import type { Duplex, Readable } from 'node:stream';
+import spawn from 'cross-spawn';
 import { shellQuote } from '../schema/text.js';
-import { limitRange } from './mark.js';
-import { DEFAULT_PATH } from './program.js';
-import type { Mark } from './types.js';
+import type { FenceOptions, Mark, Stream } from './types.js';
 
-/**
- * Forks the watchdog, and writes its id to descriptor 3. That descriptor reaches its end only if the caller dies, and
- * the watchdog then ends what is marked, removes the folders, and ends the process group, itself included. It is sh
- * because a second Node would cost more than all the rest of the fence.
- */
-function watchdog({ limit }: Mark, folders: string[]): string {
-  const [from, to] = limitRange(limit).map((kib) => BigInt(kib) * 1024n);
-  return `send() {
-  signal=$1 none=1
-  for stat in /proc/[0-9]*/stat; do
-    read -r line <"$stat" || continue
-    set -- \${line##*) }
-    [ "$1" != Z ] && [ "\${23}" -ge ${from} ] && [ "\${23}" -lt ${to} ] && kill -"$signal" "\${line%% *}" && none=0
-  done
-  return $none
-}
-watch() {
-  read -r line <&3
-  send TERM
-  kill -TERM 0
-  for pause in 1 2 3 4 5 6 7 8 9 10; do sleep 0.1; send 0 || break; done
-  for pass in 1 2 3 4 5 6 7 8 9 10; do send KILL || break; done
-  command -p rm -rf ${folders.map(shellQuote).join(' ')}
-  kill -KILL 0
-}
-(trap '' HUP INT TERM PIPE; watch & echo $! >&3) </dev/null >/dev/null 2>&1`;
+export interface Launch extends Pick<FenceOptions, 'command' | 'stdin'> {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  mark: Mark;
+  /** The call's own folders, the scratch folder first. */
+  folders: [string, ...string[]];
 }
 
-/**
- * Node's pipes are sockets, on which Linux fails `echo >/dev/stderr`: the program gets real ones where the file system
- * has them. The relays end by themselves, after the last writer.
- */
-function realPipes(scratch: string): string {
-  const [out, err] = ['stdout', 'stderr'].map((name) => shellQuote(`${scratch}/${name}`));
-  return `if command -p mkfifo ${out} ${err} 2>/dev/null; then
-  (trap '' HUP INT TERM; PATH=${DEFAULT_PATH}:$PATH; cat <${out} 2>&- & cat <${err} >&2 &) 3<&-
-  exec >${out} 2>${err}
-fi`;
-}
+const STREAMS = ['stdout', 'stderr'] as const;
 
 /**
- * The sh script that marks itself and becomes the fenced program, "$@". Its helpers are forked twice, so that the
- * program has no child that it did not start.
+ * The sh script that marks itself, waits for a line on descriptor 3, and becomes the program, "$@".
+ * Node's pipes are sockets, on which Linux fails `echo >/dev/stderr`, so it makes named pipes where it can.
  */
-export const launcher = (mark: Mark, input: string, folders: [string, ...string[]]): string =>
-  [
-    watchdog(mark, folders),
-    ...(process.platform === 'linux' ? [`ulimit -S -m ${mark.limit} 2>/dev/null`, realPipes(folders[0])] : []),
-    `exec "$@" <${shellQuote(input)} 3<&-`,
-  ].join('\n');
+function script({ mark, folders: [scratch] }: Launch, input: string): string {
+  const [out, err] = STREAMS.map((name) => shellQuote(path.join(scratch, name)));
+  const run = `read -r _ <&3 || exit; exec "$@" <${shellQuote(input)} 3<&-`;
+  const linux = `ulimit -S -m ${mark.limit} 2>/dev/null
+if command -p mkfifo ${out} ${err} 2>/dev/null; then echo pipes >&3; ${run} >${out} 2>${err}; fi`;
+  return `${process.platform === 'linux' ? linux : ''}
+echo sockets >&3; ${run}`;
+}
+
+function openPipe(file: string): Readable {
+  const fd = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  return new Socket({ fd, readable: true, writable: false });
+}
+
+/** Starts a process in a group of its own. It becomes the program only at `release`, which hands over its output. */
+export async function launch(job: Launch) {
+  const [scratch] = job.folders;
+  // A file, since `bash -c` on a socket reads ~/.bashrc, with the credentials in it.
+  const input = job.stdin === undefined ? '/dev/null' : path.join(scratch, 'stdin');
+  if (job.stdin !== undefined) fs.writeFileSync(input, job.stdin);
+  const child = spawn('/bin/sh', ['-c', script(job, input), 'disput', ...job.command], {
+    cwd: job.cwd,
+    env: job.env,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+  });
+  const { pid } = child;
+  if (pid === undefined) throw (await once(child, 'error'))[0];
+  // It fails only when the process has died, which `exit` reports.
+  const gate = (child.stdio[3] as Duplex).on('error', () => {});
+
+  async function release(listen: (stream: Readable, name: Stream) => void): Promise<void> {
+    for (const name of STREAMS) listen(child[name] as Readable, name);
+    const kind = await new Promise((resolve) => gate.once('data', resolve).once('close', resolve));
+    if (String(kind).trim() === 'pipes') for (const name of STREAMS) listen(openPipe(path.join(scratch, name)), name);
+    gate.end('\n');
+  }
+  return { child, pid, release };
+}

@@ -17,7 +17,6 @@ export interface Search {
   group?: number;
   /** Processes older than this, in clock ticks, are not looked into. */
   since?: number;
-  spare?: () => number | undefined;
 }
 
 function readEnvironment(pid: number): string {
@@ -68,15 +67,14 @@ function find(search: Search): number[] {
   for (const ours of found) {
     for (const { pid, parent, group } of all) if (parent === ours || group === ours) found.add(pid);
   }
-  return [...found].filter((pid) => pid !== search.spare?.());
+  return [...found];
 }
 
-/** False if the process is gone, or belongs to another user. */
-export function send(pid: number, signal: NodeJS.Signals): boolean {
+function send(pid: number, signal: NodeJS.Signals): void {
   try {
-    return process.kill(pid, signal);
+    process.kill(pid, signal);
   } catch {
-    return false;
+    // It is gone, or belongs to another user.
   }
 }
 

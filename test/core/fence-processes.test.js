@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { test } from 'uvu';
 import { endLeftovers } from '../../build/fence/index.js';
+import { readStat } from '../../build/fence/mark.js';
 import { call, fenced, plainRepo, processesOf, until } from '../support/fence.js';
 
 /** Children that leave the group, lose their parent, clear their environment and ignore SIGTERM. */
@@ -56,6 +57,13 @@ test('a listener that throws ends everything, and its error comes back', () => {
   assertNothingLeft(repo);
 });
 
+test('a program whose handle cannot be recorded never runs', () => {
+  const repo = plainRepo();
+  assert.match(fenced(repo, ': >ran', { handleFile: repo.path('absent/handle') }).failure, /absent\/handle/);
+  assert.ok(!repo.has('ran'));
+  assertNothingLeft(repo);
+});
+
 test("a fence within leaves the outer one's processes alone", () => {
   const { stdout } = fenced(plainRepo(), `sleep 300 & ${call('sleep 300 &')} >/dev/null; kill -0 $! && echo alive`);
   assert.deepEqual(stdout, ['alive']);
@@ -75,7 +83,7 @@ test("when the watchdog is killed too, endLeftovers ends everything, and nobody 
   person.unref();
   const neighbour = await hangingCaller(other, 'touch ~/ready; until [ -e ~/go ]; do sleep 0.05; done; touch ~/done');
   const { caller, handle } = await hangingCaller(repo);
-  process.kill(-handle.pid, 'SIGKILL');
+  for (const pid of processesOf(repo)) if (readStat(pid).parent === caller.pid) process.kill(Number(pid), 'SIGKILL');
   caller.kill('SIGKILL');
   await once(caller, 'exit');
 

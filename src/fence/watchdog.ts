@@ -1,0 +1,38 @@
+import type { ChildProcess } from 'node:child_process';
+import spawn from 'cross-spawn';
+import { shellQuote } from '../schema/text.js';
+import { limitRange } from './mark.js';
+import { DEFAULT_PATH } from './program.js';
+import type { Handle } from './types.js';
+
+function script({ pid, limit, folders }: Handle): string {
+  const [from, to] = limitRange(limit).map((kib) => BigInt(kib) * 1024n);
+  return `trap '' HUP INT TERM
+send() {
+  signal=$1 none=1
+  for stat in /proc/[0-9]*/stat; do
+    read -r line <"$stat" || continue
+    set -- \${line##*) }
+    [ "$1" != Z ] && [ "\${23}" -ge ${from} ] && [ "\${23}" -lt ${to} ] && kill -"$signal" "\${line%% *}" && none=0
+  done
+  return $none
+}
+read -r line
+send TERM || kill -TERM -${pid}
+for pause in 1 2 3 4 5 6 7 8 9 10; do sleep 0.1; send 0 || kill -0 -${pid} || break; done
+kill -KILL -${pid}
+for pass in 1 2 3 4 5 6 7 8 9 10; do send KILL || break; done
+rm -rf ${folders.map(shellQuote).join(' ')}`;
+}
+
+/**
+ * The watchdog's input reaches its end only if this process dies. It then ends the program's group and what is marked,
+ * and removes the folders. It is sh because a second Node would cost more than all the rest of the fence.
+ */
+export const startWatchdog = (handle: Handle): ChildProcess =>
+  spawn('/bin/sh', ['-c', script(handle)], {
+    cwd: '/',
+    env: { PATH: `${DEFAULT_PATH}:${process.env.PATH}` },
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
