@@ -5,6 +5,12 @@ import { type Source, textOf } from './source.js';
 
 const BOX = /^\[\s*(?:(x)\s*)?\](?![(:])\s*((?:\*\*|`)?\[user\](?!\()(?:\*\*|`)?:?)?\s*(.*)/i;
 
+/** Markdown sees no item in `-[ ]`, nor behind the dots, dashes and no-break spaces that word processors put in. */
+const withPlainBullets = (text: string): string =>
+  text.replace(/^([ \t\u00a0]*)([-*+–—•]|\d+[.)])([ \t\u00a0]*)(?=\[\s?x?\s?\])/gim, (_, margin, bullet, gap) =>
+    `${margin}${bullet.replace(/[–—•]/, '-')}${gap || ' '}`.replaceAll('\u00a0', ' '),
+  );
+
 function dedent(lines: string[]): string {
   const margins = lines.filter((line) => line.trim()).map((line) => line.search(/\S/));
   const margin = margins.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
@@ -16,7 +22,7 @@ export function readBacklog(source: Source): Parsed<BacklogItem[]> {
   const text = textOf(source);
   if (text.value === undefined) return { problems: text.problems };
   const lines = text.value.split('\n');
-  const tokens = new MarkdownIt({ html: true }).disable('inline').parse(text.value, {});
+  const tokens = new MarkdownIt({ html: true }).disable('inline').parse(withPlainBullets(text.value), {});
   const items: BacklogItem[] = [];
   const nesting: (BacklogItem | undefined)[] = [];
   for (const [index, token] of tokens.entries()) {

@@ -10,8 +10,11 @@ const RESERVED = ['user', 'done'];
 const asIs = (value: string) => value;
 const lower = (value: string) => value.trim().toLowerCase();
 const DIALECT: Dialect = {
-  text: { role: lower, agent: lower, command: asIs, args: asIs, env: asIs, model: asIs, checks: asIs, setup: asIs },
-  optional: ['limits', 'guardrails', 'instructions', 'on_stop', 'protected_paths'],
+  text: {
+    ...{ role: lower, agent: lower, instructions: (value: string) => value.trim() },
+    ...{ command: asIs, args: asIs, env: asIs, model: asIs, checks: asIs, setup: asIs },
+  },
+  optional: ['limits', 'guardrails', 'on_stop', 'protected_paths'],
   named: ['roles', 'participants.env'],
 };
 

@@ -3,6 +3,7 @@ import { closest } from 'fastest-levenshtein';
 import type { Problem } from './problem.js';
 import { invalid, MOST_PROBLEMS } from './source.js';
 import type { Yaml } from './yaml.js';
+import { NO_BREAK } from './yaml-document.js';
 
 const TYPES: Record<string, string> = {
   array: 'a list',
@@ -21,6 +22,12 @@ const shown = (value: unknown): string => {
 
 export const nearest = (word: string, known: string[]): string => closest(word.slice(0, 80).toLowerCase(), known);
 
+function keyAdvice(key: string, known: string[]): string {
+  if (key.includes('\u00a0')) return NO_BREAK;
+  if (/\s/.test(key)) return 'put text that has a comma in quotes';
+  return `did you mean "${nearest(key, known)}"? Keys of your own start with x-`;
+}
+
 function explainOne(yaml: Yaml, { instancePath, keyword, params, parentSchema, data, message }: ErrorObject): Problem {
   const path = instancePath.split('/').slice(1);
   const name = path.map((key) => (/^\d+$/.test(key) ? `[${key}]` : `.${key}`)).join('');
@@ -30,10 +37,7 @@ function explainOne(yaml: Yaml, { instancePath, keyword, params, parentSchema, d
   switch (keyword) {
     case 'additionalProperties': {
       const key: string = params.additionalProperty;
-      const fix = /\s/.test(key)
-        ? 'put text that has a comma in quotes'
-        : `did you mean "${nearest(key, Object.keys(parentSchema?.properties))}"? Keys of your own start with x-`;
-      return at(`unknown key ${shown(key)}`, fix, key);
+      return at(`unknown key ${shown(key)}`, keyAdvice(key, Object.keys(parentSchema?.properties)), key);
     }
     case 'required': {
       const choices: string[] | undefined = parentSchema?.properties[params.missingProperty].enum;

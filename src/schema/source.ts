@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { Parsed, Problem } from './problem.js';
 
 /** The largest turn, config or backlog. */
@@ -32,9 +33,8 @@ export function textOf({ file, size, bytes }: Source): Parsed<string> {
     const fix = 'shorten it: quote only the lines of a log that matter';
     return { problems: [invalid(file, undefined, `the file has ${size} bytes, over the limit of 1 MB`, fix)] };
   }
-  try {
-    return { value: new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n'), problems: [] };
-  } catch {
-    return { problems: [invalid(file, undefined, 'the file is not UTF-8 text', 'save it as UTF-8')] };
-  }
+  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
+  if (isUtf8(bytes)) return { value: text, problems: [] };
+  const line = text.slice(0, text.indexOf('\ufffd')).split('\n').length;
+  return { problems: [invalid(file, line, 'the file is not UTF-8 text', 'save it as UTF-8')] };
 }

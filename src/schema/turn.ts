@@ -53,7 +53,7 @@ export function frontMatterOf(source: Source): Parsed<FrontMatter> {
 }
 
 /** What the schema cannot say. */
-function* inconsistencies(turn: Turn): Generator<Problem> {
+function* inconsistencies(turn: Turn, { yaml, firstLine }: FrontMatter): Generator<Problem> {
   for (const key of ['task', 'version', 'base'] as const) {
     if (turn.turn > 0 && key in turn) {
       yield invalid(turn.file, turn.lineOf(key), `"${key}" belongs to turn 0 only`, 'remove it');
@@ -63,7 +63,7 @@ function* inconsistencies(turn: Turn): Generator<Problem> {
   }
   if (turn.turn > 0 && !turn.body) {
     const fix = 'say under the closing `---` what was done, or what was examined';
-    yield invalid(turn.file, undefined, 'the turn has no body', fix);
+    yield invalid(turn.file, firstLine + yaml.split('\n').length - 1, 'the turn has no body', fix);
   }
   for (const [index, { id, ruling, note }] of (turn.rulings ?? []).entries()) {
     if (ruling !== 'closed' && !note) {
@@ -89,5 +89,5 @@ export function readTurn(source: Source): TurnReading {
   const problems = [...yaml.slips, ...explain(yaml, errors)];
   if (!fields || !errors.every(leavesItReadable)) return { file, done, problems };
   const turn: Turn = { ...fields, body: parts.value.body.trim(), file, lineOf: yaml.lineOf };
-  return { file, turn, done, problems: [...problems, ...inconsistencies(turn)] };
+  return { file, turn, done, problems: [...problems, ...inconsistencies(turn, parts.value)] };
 }

@@ -5,6 +5,15 @@ const MAX_ALIASES = 100;
 
 export const QUOTE = 'put text that has ": ", " #", a comma in braces or a leading symbol in quotes, or in a `|` block';
 
+export const NO_BREAK = 'it has a no-break space: type a plain one';
+
+/** The library's errors do not tell these causes, which the line itself shows. */
+const CAUSES: [RegExp, string][] = [
+  [/(^\s*|[:-])\u00a0/, NO_BREAK],
+  [/^```/, 'remove the lines of ``` around it'],
+  [/^([<=>])\1{6}/, 'resolve the merge conflict'],
+];
+
 export interface Fault {
   offset: number;
   message: string;
@@ -60,7 +69,9 @@ export function documentOf(text: string, lineCounter: LineCounter): Document | F
   const [error] = (document as Document).errors;
   if (error) {
     const message = error.code === 'NON_STRING_KEY' ? 'a key is not plain text' : error.message;
-    return { offset: error.pos[0], message, fix: QUOTE };
+    const start = lineCounter.lineStarts[lineCounter.linePos(error.pos[0]).line - 1];
+    const [line = ''] = text.slice(start).split('\n', 1);
+    return { offset: error.pos[0], message, fix: CAUSES.find(([sign]) => sign.test(line))?.[1] ?? QUOTE };
   }
   if (second) {
     return { offset: second.range[0], message: 'a second document starts here', fix: 'remove the `---` or `...` line' };
