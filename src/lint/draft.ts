@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { entryAt, findCommit } from '../git/objects.js';
+import { mergeHeads } from '../git/in-progress.js';
+import { entryAt } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { uncommitted } from '../git/work-tree.js';
 import { addedTurns, judge } from '../protocol/judge.js';
@@ -29,7 +30,7 @@ export async function judgeDraft(
   after: State,
 ): Promise<Problem[]> {
   // Half-way through a merge, the other branch's turns would pass for drafts.
-  if (await findCommit(repo, 'MERGE_HEAD')) return [];
+  if (mergeHeads(repo).length) return [];
   const { staged, unstaged, untracked } = uncommitted(repo);
   const files = [...new Set([...staged, ...unstaged, ...untracked])];
   const all = (await Promise.all(files.map((file) => changeOf(repo, tree, file)))).flat();

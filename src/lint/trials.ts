@@ -1,4 +1,5 @@
 import { runTrials, type TrialOptions } from '../fence/trials.js';
+import { hiddenChanges } from '../git/hidden-changes.js';
 import { type Commit, findCommit } from '../git/objects.js';
 import { shortId } from '../git/range.js';
 import type { Repo } from '../git/repo.js';
@@ -25,7 +26,7 @@ export async function requireCheckout(repo: Repo, { id, tree }: Commit): Promise
     throw new Failure(`${needs}, and another commit is checked out`, `run \`git switch --detach ${shortId(id)}\``);
   }
   const { staged, unstaged, untracked } = uncommitted(repo);
-  const edited = [...new Set([...staged, ...unstaged])];
+  const edited = [...new Set([...staged, ...unstaged, ...hiddenChanges(repo)])];
   if (edited.length) throw new Failure(`${needs}, and these differ: ${listOf(edited)}`, 'run `git stash` first');
   return untracked.length ? [{ message: `the checks and proofs also see untracked files: ${listOf(untracked)}` }] : [];
 }

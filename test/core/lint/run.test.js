@@ -1,13 +1,15 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
 import { test } from 'uvu';
 import { answer, ruling } from '../../support/repo.js';
 import { fails, passes, Unguarded, warnings } from './support.js';
 
 /** A finished dispute whose proof wants the word "right". */
-function fixedWith(text, config, verdict = 'closed') {
+function fixedWith(code, config, verdict = 'closed') {
   const repo = new Unguarded({ config });
   repo.object('grep -q right src/a.txt\n');
-  repo.play(3, 'coder', { next: 'critic', answers: [answer('O1')] }, { 'src/a.txt': text });
+  repo.play(3, 'coder', { next: 'critic', answers: [answer('O1')] }, { 'src/a.txt': code });
   repo.play(4, 'critic', { next: 'DONE', verdict: 'approve', rulings: [ruling('O1', verdict)] });
   return repo;
 }
@@ -38,9 +40,19 @@ test("--run refuses a work tree that is not the range's end, and warns of untrac
   assert.match(repo.exits(2, 'disput lint --range main..work~2 --run').stderr, /another commit is checked out/);
   repo.write({ 'src/a.txt': 'right\n' });
   assert.match(repo.exits(2, `disput lint ${RUN}`).stderr, /these differ: src\/a.txt/);
-  repo.ok('git checkout -q . && touch extra');
+  repo.ok('git update-index --assume-unchanged src/a.txt');
+  assert.match(repo.exits(2, `disput lint ${RUN}`).stderr, /these differ: src\/a.txt/);
+  repo.ok('git update-index --no-assume-unchanged src/a.txt && git checkout -q . && touch extra');
   assert.match(warnings(repo.lint(RUN)), /untracked files: extra/);
   assert.match(repo.at('../origin.git').exits(2, 'disput lint --range main..main --run').stderr, /needs a work tree/);
+});
+
+test('Ctrl-C during a check exits 130, with no verdict', async () => {
+  const repo = new Unguarded({ config: { checks: ['sleep 600'] } });
+  const child = repo.spawn('disput lint --run', {}, { stdio: 'pipe' });
+  child.stderr.once('data', () => child.kill('SIGINT'));
+  const [stdout, [code]] = await Promise.all([text(child.stdout), once(child, 'close')]);
+  assert.deepEqual([stdout, code], ['', 130]);
 });
 
 test.run();

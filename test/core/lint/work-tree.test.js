@@ -88,4 +88,13 @@ test('without a config or a repository, lint exits 2 with the way on', () => {
   assert.match(repo.at('..').exits(2, 'disput lint').stderr, /not in a git repository/);
 });
 
+test("half-way through a merge, the other branch's turns are no drafts", () => {
+  const repo = new Unguarded();
+  repo.approve();
+  repo.ok('git checkout -qb second main');
+  repo.open({}, 'second');
+  repo.ok('git merge -q --no-commit work');
+  passes(repo.lint());
+});
+
 test.run();
