@@ -5,12 +5,14 @@ import { explainError } from '../schema/failure.js';
 import { EXIT } from '../schema/problem.js';
 import { briefCommand } from './commands/brief.js';
 import { decideCommand } from './commands/decide.js';
+import { doctorCommand } from './commands/doctor.js';
 import { initCommand } from './commands/init.js';
 import { lintCommand } from './commands/lint.js';
 import { pushCommand } from './commands/push.js';
 import { startCommand } from './commands/start.js';
 import { statusCommand } from './commands/status.js';
 import { turnCommand } from './commands/turn.js';
+import { uninstallCommand } from './commands/uninstall.js';
 
 /** In the order of `disput --help`. */
 const COMMANDS: Command[] = [
@@ -28,6 +30,8 @@ const COMMANDS: Command[] = [
   // Checking
   lintCommand,
   // The hooks
+  doctorCommand,
+  uninstallCommand,
 ];
 
 const program = new Command('disput')

@@ -43,3 +43,6 @@ export function includeLast(repo: Repo, included: string): void {
   fs.chmodSync(lock, fs.statSync(file).mode);
   fs.renameSync(lock, file);
 }
+
+/** As in `2.39.5`. */
+export const gitVersion = (repo: Repo): string => git(repo, ['version']).match(/\d+(\.\d+)+/)?.[0] ?? '';

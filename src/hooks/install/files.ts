@@ -45,6 +45,8 @@ export const guardFiles = (repo: Repo): Record<string, string> => ({
 export const contentOf = (file: string): string | undefined =>
   fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8') : undefined;
 
+export const recordedNode = (repo: Repo): string | undefined => contentOf(installed(repo, 'paths'))?.split('\n')[0];
+
 export const isShim = (file: string): boolean => contentOf(file)?.split('\n', 2)[1] === MARK;
 
 const isScript = (content: string) => content.startsWith('#!');

@@ -4,7 +4,7 @@ import spawn from 'cross-spawn';
 import type { Repo } from '../../git/repo.js';
 import { Failure } from '../../schema/problem.js';
 import { contentOf, isShim } from './files.js';
-import { installed, ON_DEMAND } from './layout.js';
+import { FORWARDED, GUARDED, installed, ON_DEMAND } from './layout.js';
 
 /** Runs the script that the shims run, and gives the directory that git would take hooks from without disput. */
 export function refreshFormer(repo: Repo): string {
@@ -17,6 +17,9 @@ export function refreshFormer(repo: Repo): string {
 export function namesIn(folder: string): string[] {
   return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder).sort() : [];
 }
+
+export const formerHooks = (former: string): string[] =>
+  namesIn(former).filter((name) => [...GUARDED, ...ON_DEMAND, ...FORWARDED].includes(name));
 
 /** What others wrote into disput's hooks directory, taking it for the repository's. */
 export const foreignHooks = (repo: Repo): string[] =>

@@ -7,7 +7,7 @@ import node from './sh/node.sh';
 
 const script = (...parts: string[]) => `${parts.map((part) => part.trim()).join('\n')}\n`;
 
-const HEAD = `#!/bin/sh\n${MARK}\n${locate}`;
+const SHEBANG = `#!/bin/sh\n${MARK}`;
 
 const REFRESH = `[ -z "$disput_stale" ] || disput_former=$(sh "$disput_dir/refresh" ${ON_DEMAND.join(' ')})`;
 
@@ -29,14 +29,37 @@ disput_input=$(cat; echo .)
 printf %s "\${disput_input%.}" | guard "$@" || exit
 printf %s "\${disput_input%.}" | "$disput_former/${hook}" "$@"`;
 
-export function guardShim(hook: GuardedHook): string {
-  const committing = hook === 'pre-commit' || hook === 'prepare-commit-msg';
-  const chain = committing ? formerThenGuard : guardThenFormer;
-  return script(HEAD, ...(committing ? [NOTICE_NEW_HOOKS] : []), REFRESH, node, GUARD_SCRIPTS[hook], chain(hook));
-}
+/** `git lfs install` prints the start of the pre-push hook that is in its way. */
+const TO_LFS_USERS =
+  '# git-lfs needs no step by hand: this hook installs and runs the hooks of git-lfs at the next push.';
+
+/** git-lfs installs its hooks on first use, unless it finds a pre-push. Without them a push uploads no large file. */
+const INSTALL_LFS = `
+if [ -d "$disput_dir/../lfs/objects" ] && ! [ -e "$disput_former/pre-push" ] && [ -n "$disput_former" ]; then
+  git -c core.hooksPath="$disput_former" lfs update </dev/null >/dev/null 2>&1
+fi`;
+
+const committing = (hook: GuardedHook) => [
+  locate,
+  NOTICE_NEW_HOOKS,
+  REFRESH,
+  node,
+  GUARD_SCRIPTS[hook],
+  formerThenGuard(hook),
+];
+
+const SHIMS: Record<GuardedHook, (hook: GuardedHook) => string[]> = {
+  'pre-commit': committing,
+  'prepare-commit-msg': committing,
+  'pre-push': (hook) => [TO_LFS_USERS, locate, REFRESH, INSTALL_LFS, node, GUARD_SCRIPTS[hook], guardThenFormer(hook)],
+  'reference-transaction': (hook) => [locate, REFRESH, node, GUARD_SCRIPTS[hook], guardThenFormer(hook)],
+};
+
+export const guardShim = (hook: GuardedHook): string => script(SHEBANG, ...SHIMS[hook](hook));
 
 export const FORWARD_SHIM = script(
-  HEAD,
+  SHEBANG,
+  locate,
   REFRESH,
   `[ -x "$disput_former/\${0##*/}" ] && exec "$disput_former/\${0##*/}" "$@"`,
   // Success would tell git that the push was carried out.

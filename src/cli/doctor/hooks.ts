@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { gitVersion } from '../../git/config.js';
+import { looseCommit, rehearsePush, rehearseUpdate } from '../../git/rehearse.js';
+import type { Repo } from '../../git/repo.js';
+import { recordedNode } from '../../hooks/install/files.js';
+import { formerHooks, refreshFormer } from '../../hooks/install/former.js';
+import { hooksFault } from '../../hooks/install/index.js';
+import { awaitsPreCommit, PRE_COMMIT_INSTALL } from '../../hooks/install/managers.js';
+import { turnFile } from '../../schema/paths.js';
+import { type Finding, fault, faultOf, ok, remark } from './finding.js';
+
+export function examineGit(repo: Repo): Finding {
+  const version = gitVersion(repo);
+  const atLeast = (least: string) => version.localeCompare(least, 'en', { numeric: true }) >= 0;
+  if (!atLeast('2.39')) return fault(`git ${version} is too old`, 'install git 2.39 or later');
+  return ok(`git ${version}${atLeast('2.54') ? '' : ' (before 2.54, `-c core.hooksPath=...` skips the hooks)'}`);
+}
+
+/** Offers the hooks a dispute with a broken turn 0, which nobody may put on a branch or push. */
+function* tryHooks(repo: Repo): Iterable<Finding> {
+  const id = looseCommit(repo, turnFile('doctor', 0, 'user'), 'not a turn\n');
+  const ref = `refs/heads/disput-doctor-${id.slice(0, 8)}`;
+  const trials = [
+    { hook: 'reference-transaction', offence: 'a broken turn', result: rehearseUpdate(repo, ref, id) },
+    { hook: 'pre-push', offence: 'the push of an open dispute', result: rehearsePush(repo, ref, id) },
+  ];
+  for (const { hook, offence, result } of trials) {
+    const said = result.stderr.trim();
+    if (result.code !== 0 && said.includes('disput: refused [')) yield ok(`${hook} refused ${offence}`);
+    else if (result.code !== 0) yield fault(`${hook} failed instead of judging ${offence}`, said);
+    else
+      yield fault(`${hook} let ${offence} through`, `${said}\nsee that ${repo.commonDir} is not mounted noexec`.trim());
+  }
+}
+
+export function* examineHooks(repo: Repo): Iterable<Finding> {
+  const failure = hooksFault(repo);
+  if (failure) return yield faultOf(failure);
+  yield ok('the hooks are installed and current');
+  const node = recordedNode(repo);
+  yield node && fs.existsSync(node)
+    ? ok(`the hooks run Node from ${node}`)
+    : remark(
+        "the Node that the hooks were installed with is gone, so they need one on an editor's PATH",
+        'run `disput init`',
+      );
+  yield* tryHooks(repo);
+  const former = refreshFormer(repo);
+  const others = formerHooks(former);
+  if (others.length > 0)
+    yield ok(`other hooks run too, from ${path.relative(repo.root, former)}: ${others.join(', ')}`);
+  if (awaitsPreCommit(repo, former)) {
+    yield remark("the pre-commit framework's hook is not installed", `beside disput, run \`${PRE_COMMIT_INSTALL}\``);
+  }
+}
