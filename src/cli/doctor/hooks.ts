@@ -30,7 +30,10 @@ function* tryHooks(repo: Repo): Iterable<Finding> {
     if (result.code !== 0 && said.includes('disput: refused [')) yield ok(`${hook} refused ${offence}`);
     else if (result.code !== 0) yield fault(`${hook} failed instead of judging ${offence}`, said);
     else
-      yield fault(`${hook} let ${offence} through`, `${said}\nsee that ${repo.commonDir} is not mounted noexec`.trim());
+      yield fault(
+        `${hook} let ${offence} through`,
+        `${said}\nrun \`disput init\`, and see that ${repo.commonDir} is not mounted noexec`.trim(),
+      );
   }
 }
 

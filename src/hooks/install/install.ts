@@ -6,6 +6,7 @@ import { hooksFault } from './fault.js';
 import { guardFiles, isShim, packageRoot, put } from './files.js';
 import { adoptForeignHooks, namesIn, refreshFormer } from './former.js';
 import { INCLUDE, installed, ON_DEMAND } from './layout.js';
+import { awaitsPreCommit, PRE_COMMIT_INSTALL } from './managers.js';
 import { FORWARD_SHIM } from './scripts.js';
 import refresh from './sh/refresh.sh';
 import { unshareHooks } from './share.js';
@@ -33,6 +34,8 @@ export function installHooks(repo: Repo): string[] {
 
   const fault = hooksFault(repo);
   if (fault) throw fault;
+  if (awaitsPreCommit(repo, former))
+    notes.push(`to install the pre-commit framework beside disput: ${PRE_COMMIT_INSTALL}`);
   return notes;
 }
 
