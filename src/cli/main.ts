@@ -9,6 +9,7 @@ import { doctorCommand } from './commands/doctor.js';
 import { initCommand } from './commands/init.js';
 import { lintCommand } from './commands/lint.js';
 import { pushCommand } from './commands/push.js';
+import { runCommand } from './commands/run.js';
 import { startCommand } from './commands/start.js';
 import { statusCommand } from './commands/status.js';
 import { turnCommand } from './commands/turn.js';
@@ -25,6 +26,7 @@ const COMMANDS: Command[] = [
   decideCommand,
   pushCommand,
   // The runner
+  runCommand,
   // Reading
   statusCommand,
   // Checking

@@ -51,7 +51,7 @@ export function knownParticipant(config: Config, name: string): string {
   return participant.name;
 }
 
-async function itemOf(repo: Repo, { task, item }: Opening): Promise<Pick<BacklogItem, 'text' | 'body'>> {
+export async function itemOf(repo: Repo, { task, item }: Opening): Promise<Pick<BacklogItem, 'text' | 'body'>> {
   const chosen =
     task === undefined ? (item ?? pendingWork(await savedBacklog(repo))[0]) : { text: task.trim(), body: '' };
   if (chosen?.text) return chosen;

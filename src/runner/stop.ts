@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { EXIT } from '../schema/problem.js';
 
 /** Why a dispute stops under the runner, with the exit code. */
@@ -31,3 +32,6 @@ export class Stop extends Error {
 
 export const interruption = (): Stop =>
   new Stop('interrupted', 'interrupted', '`disput run` resumes the turn with its partial work');
+
+/** Ctrl-C reaches git too, whose failure may come before the signal's handler has run. */
+export const wasInterrupted = (signal: AbortSignal): Promise<boolean> => sleep(20).then(() => signal.aborted);

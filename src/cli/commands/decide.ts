@@ -12,6 +12,7 @@ import { command } from '../command.js';
 import { assertUser, relayed, warnIfUnguarded } from '../guarded.js';
 import { interview } from '../interview.js';
 import { print, warn } from '../output.js';
+import { play } from './run.js';
 
 interface Options extends Pick<Decision, 'next' | 'merge' | 'item' | 'message'> {
   run: boolean;
@@ -83,5 +84,6 @@ export const decideCommand = command(
     const next = await decideIn(repo, at, at.dispute, await decisionOf(repo, at, text, options));
     if (uncommitted(repo).unstaged.includes(CONFIG)) warn(`the edit of ${CONFIG} was not staged, so it does not apply`);
     print(next === 'DONE' ? `${at.dispute.name} is ended by the user` : `the decision is committed; ${next} is next`);
-    warnIfUnguarded(repo);
+    if (options.run && next !== 'DONE') process.exitCode = await play(repo, { verbose: options.verbose });
+    else warnIfUnguarded(repo);
   });

@@ -1,0 +1,73 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Repo } from './repo.js';
+import { rescue, unguarded } from './rescue.js';
+import { FILES } from './rescued.js';
+import { git, records } from './run.js';
+import { indexTree, stage, uncommitted } from './work-tree.js';
+
+export interface Aside {
+  label: string;
+  /** The subject of the rescue commit. */
+  what: string;
+  /** Whether an untracked file stays where it is. */
+  stays(file: string): boolean;
+  /** The id of a tree that is kept already, and needs no second ref. */
+  kept?: string;
+}
+
+const AUTHOR = {
+  GIT_AUTHOR_NAME: 'disput',
+  GIT_AUTHOR_EMAIL: '',
+  GIT_COMMITTER_NAME: 'disput',
+  GIT_COMMITTER_EMAIL: '',
+};
+
+const commitOf = (repo: Repo, tree: string, message: string, parent = 'HEAD') =>
+  git(repo, ['commit-tree', '--no-gpg-sign', '-p', parent, tree], { input: `${message}\n`, env: AUTHOR });
+
+/** Moves all that is not committed to rescue refs, and gives them. A nested repository, which ends in `/`, stays. */
+export function setAside(repo: Repo, aside: Aside): string[] {
+  const movable = (untracked: string[]) => untracked.filter((file) => !file.endsWith('/') && !aside.stays(file));
+  const { staged, unstaged, untracked } = uncommitted(repo);
+  if (staged.length + unstaged.length + movable(untracked).length === 0) return [];
+  // Unstaging first keeps `reset --hard` away from the files that stay.
+  if (staged.length) unguarded(repo, ['reset', '-q', '--mixed', '--no-recurse-submodules', 'HEAD', '--']);
+  const added = movable(staged.length ? uncommitted(repo).untracked : untracked);
+  git(repo, ['add', '--update']);
+  stage(repo, added);
+  const tree = indexTree(repo);
+  const isKept = tree === aside.kept || tree === git(repo, ['rev-parse', 'HEAD^{tree}']);
+  const refs = isKept ? [] : [rescue(repo, `${aside.label.slice(0, 70)}-${FILES}`, commitOf(repo, tree, aside.what))];
+  unguarded(repo, ['reset', '-q', '--hard', '--no-recurse-submodules', 'HEAD', '--']);
+  const hidOthers = [...unstaged, ...staged, ...added].some((file) => path.basename(file) === '.gitignore');
+  return hidOthers ? [...refs, ...setAside(repo, aside)] : refs;
+}
+
+/** Keeps files from outside the work tree under a rescue ref, in a commit that holds only them. */
+export function keepCopies(repo: Repo, label: string, what: string, files: [string, Uint8Array][]): string {
+  const entries = files.map(([name, input]) => {
+    const id = git(repo, ['hash-object', '-w', '--stdin'], { input });
+    return `100644 blob ${id}\t${encodeURIComponent(name)}\0`;
+  });
+  return rescue(repo, label, commitOf(repo, git(repo, ['mktree', '-z'], { input: entries.join('') }), what));
+}
+
+/** What git ignores now. A folder that is ignored whole ends in `/`. */
+export const ignoredPaths = (repo: Repo): string[] =>
+  records(git(repo, ['--no-optional-locks', 'status', '--porcelain', '-z', '--ignored=matching', '-uall']), '\0')
+    .filter((line) => line.startsWith('!! '))
+    .map((line) => line.slice(3));
+
+/** The tracked files whose edits git was told not to see, other than those that a sparse checkout leaves out. */
+export const unwatchedFiles = (repo: Repo): string[] =>
+  records(git(repo, ['ls-files', '-v', '-z']), '\0')
+    .filter((line) => /^[a-zS]/.test(line))
+    .map((line) => line.slice(2))
+    .filter((file) => fs.existsSync(path.join(repo.root, file)));
+
+export function watchAgain(repo: Repo, files: string[]): void {
+  for (const flag of files.length ? ['--no-assume-unchanged', '--no-skip-worktree'] : []) {
+    git(repo, ['update-index', flag, '-z', '--stdin'], { input: files.map((file) => `${file}\0`).join('') });
+  }
+}

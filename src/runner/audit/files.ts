@@ -1,0 +1,95 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Setting, setAll, settingsIn } from '../../git/config-text.js';
+import type { Repo } from '../../git/repo.js';
+import { hookFiles } from '../../hooks/install/index.js';
+import { remove, writeWhole } from '../store.js';
+
+interface Content {
+  mode: number;
+  /** A symlink's target, or a file's bytes as Latin-1. */
+  text: string;
+}
+
+/** The guard's files, git's config and whatever bends history, by path from the common git directory. */
+export type FileSnapshot = Record<string, Content>;
+
+export interface Tampering {
+  name: string;
+  was?: Content;
+  now?: Content;
+  /** In a git config, the keys that changed. */
+  keys?: string[];
+}
+
+/** What `push -u`, `worktree add`, `remote add`, `submodule init`, `maintenance` and git-lfs write in passing. */
+const HARMLESS =
+  /^((branch|remote|gui|maintenance)\.|submodule\..*\.(url|active)$|lfs\.(repositoryformatversion$|.*\.(access|locksverify)$))/;
+
+const bytesOf = (content?: Content) => Buffer.from(content?.text ?? '', 'latin1');
+const isLink = (mode: number) => (mode & fs.constants.S_IFMT) === fs.constants.S_IFLNK;
+const isConfig = ({ commonDir, gitDir }: Repo, name: string) =>
+  name === 'config' || path.resolve(commonDir, name) === path.join(gitDir, 'config.worktree');
+
+function* contents(place: string): Iterable<[string, Content]> {
+  const stats = fs.lstatSync(place, { throwIfNoEntry: false });
+  // Git never runs a sample.
+  if (!stats || place.endsWith('.sample')) return;
+  const { mode } = stats;
+  if (stats.isDirectory()) for (const name of fs.readdirSync(place)) yield* contents(path.join(place, name));
+  else if (stats.isSymbolicLink()) yield [place, { mode, text: fs.readlinkSync(place) }];
+  else yield [place, { mode, text: stats.isFile() ? fs.readFileSync(place, 'latin1') : '' }];
+}
+
+export function snapshotFiles(repo: Repo): FileSnapshot {
+  const others = ['hooks', 'info/grafts', 'shallow'].map((name) => path.join(repo.commonDir, name));
+  const found = [...hookFiles(repo), ...others].flatMap((place) => [...contents(place)]);
+  return Object.fromEntries(found.map(([place, content]) => [path.relative(repo.commonDir, place), content]));
+}
+
+const valuesOf = (settings: Setting[], key: string) =>
+  settings.filter(([name]) => name === key).map(([, value]) => value);
+
+const changedKeys = (was: Setting[], now: Setting[]): string[] =>
+  [...new Set([...was, ...now].map(([key]) => key))].filter(
+    (key) => JSON.stringify(valuesOf(was, key)) !== JSON.stringify(valuesOf(now, key)),
+  );
+
+function tamperingOf(repo: Repo, name: string, was?: Content, now?: Content): Tampering[] {
+  // A fetch deepens a clone that is shallow already.
+  if ((was?.mode === now?.mode && was?.text === now?.text) || (name === 'shallow' && was)) return [];
+  if (!isConfig(repo, name)) return [{ name, was, now }];
+  const [before, after] = [was, now].map((side) => settingsIn(bytesOf(side))?.filter(([key]) => !HARMLESS.test(key)));
+  // The order counts too, since the last core.hooksPath wins.
+  if (after && JSON.stringify(before) === JSON.stringify(after)) return [];
+  return [{ name, was, now, keys: after && changedKeys(before ?? [], after) }];
+}
+
+/** What differs from the snapshot, which takes in the harmless changes. No git command runs in the repository. */
+export function tamperedFiles(repo: Repo, snapshot: FileSnapshot): Tampering[] {
+  const present = snapshotFiles(repo);
+  return Object.keys({ ...snapshot, ...present }).flatMap((name) => {
+    const found = tamperingOf(repo, name, snapshot[name], present[name]);
+    if (found.length === 0 && present[name]) snapshot[name] = present[name];
+    return found;
+  });
+}
+
+/** Puts files back. A git config keeps the harmless changes that came meanwhile. */
+export function restoreFiles(repo: Repo, tampered: Tampering[]): void {
+  // What was added goes first, since it may stand where a folder was.
+  for (const { name, was, now } of tampered.toSorted((a, b) => Number(Boolean(a.was)) - Number(Boolean(b.was)))) {
+    const place = path.resolve(repo.commonDir, name);
+    if (!was || !now || isLink(was.mode)) remove(place);
+    if (!was) continue;
+    fs.mkdirSync(path.dirname(place), { recursive: true });
+    if (isLink(was.mode)) fs.symlinkSync(was.text, place);
+    else writeWhole(place, bytesOf(was), was.mode & 0o7777);
+    const [before, after] = now && isConfig(repo, name) ? [was, now].map((side) => settingsIn(bytesOf(side))) : [];
+    if (!before || !after) continue;
+    for (const key of changedKeys(before, after)) if (HARMLESS.test(key)) setAll(place, key, valuesOf(after, key));
+  }
+}
+
+export const copiesOf = (tampered: Tampering[]): [string, Uint8Array][] =>
+  tampered.flatMap(({ name, now }) => (now ? [[name, bytesOf(now)] as [string, Uint8Array]] : []));

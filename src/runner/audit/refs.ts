@@ -1,0 +1,56 @@
+import { type RefValues, refValues } from '../../git/put-back.js';
+import type { Repo } from '../../git/repo.js';
+import { RESCUE } from '../../git/rescue.js';
+import { runsOf } from '../lock.js';
+import { treeOf } from '../store.js';
+import { bookmark, type Entry, entriesSince } from './journal.js';
+
+export interface RefSnapshot extends RefValues {
+  /** Where the journal stood just before. */
+  mark: string;
+}
+
+export interface Move {
+  ref: string;
+  was?: string;
+  now?: string;
+}
+
+export function snapshotRefs(repo: Repo): RefSnapshot {
+  const mark = bookmark(repo);
+  return { mark, ...refValues(repo) };
+}
+
+function isExplained({ ref, was, now }: Move, moves: Move[], others: Entry[]): boolean {
+  if (!was && ref.startsWith(`${RESCUE}/`)) return true;
+  const journaled = (ref: string, id?: string) => others.some((entry) => entry.ref === ref && entry.id === id);
+  if (journaled(ref, now)) return true;
+  // `git branch -m` tells the hook that the old name goes, and not that the new one comes.
+  const heldIt = (old: string) => journaled(old, now) || moves.some((move) => move.ref === old && move.was === now);
+  return !was && others.some((entry) => !entry.id && heldIt(entry.ref));
+}
+
+/** The refs, other than `branch`, that moved between two snapshots by the hand of neither a person nor another runner. */
+export function strayMoves(
+  repo: Repo,
+  { run, branch }: { run: string; branch: string },
+  before: RefSnapshot,
+  after: RefSnapshot,
+): Move[] {
+  const moves = Object.keys({ ...before.values, ...after.values })
+    .map((ref) => ({ ref, was: before.values[ref], now: after.values[ref] }))
+    .filter(({ ref, was, now }) => ref !== branch && was !== now);
+  if (moves.length === 0) return moves;
+  // Another runner audits its own branch, and vouches for it before it leaves.
+  const played = runsOf(repo).flatMap((other) => (other.tree === treeOf(repo) ? [] : other.branch));
+  const unexplained = (suspects: Move[]) => {
+    const others = entriesSince(repo, before.mark).filter((entry) => entry.run !== run);
+    return suspects.filter(
+      (move) => move.now !== move.was && !played.includes(move.ref) && !isExplained(move, moves, others),
+    );
+  };
+  const stray = unexplained(moves);
+  // A second look finds a move that is over, as when another runner has just undone its own agent's.
+  const values = stray.length ? refValues(repo).values : {};
+  return unexplained(stray.map((move) => ({ ...move, now: values[move.ref] })));
+}

@@ -1,0 +1,39 @@
+import fs from 'node:fs';
+import { excludesFile } from '../git/config-text.js';
+import type { Repo } from '../git/repo.js';
+import { AGENT_VARIABLES } from '../schema/agents.js';
+import { pad } from '../schema/paths.js';
+import type { Participant } from '../schema/types.js';
+import type { Due } from './situation.js';
+import { treeFile, writeWhole } from './store.js';
+
+/** The variables that the config sets for a participant, and the names of those that it lets through. */
+export const ownEnv = ({ env = [] }: Participant): { set: NodeJS.ProcessEnv; keep: string[] } =>
+  Array.isArray(env) ? { set: {}, keep: env } : { set: env, keep: [] };
+
+/** What makes a process this participant, whichever agent may have started the runner. */
+export const identityOf = (run: string, { name, role }: Participant, { number, file }: Due): NodeJS.ProcessEnv => ({
+  ...Object.fromEntries(AGENT_VARIABLES.map((marker) => [marker, undefined])),
+  DISPUT_PARTICIPANT: name,
+  DISPUT_ROLE: role,
+  DISPUT_TURN: pad(number),
+  DISPUT_TURN_FILE: file,
+  DISPUT_RUN: run,
+});
+
+const literal = (text: string) => text.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?');
+
+/** Variables under which git ignores the person's untracked files, so that an agent's `add -A` or `clean` spares them. */
+export function hiding(repo: Repo, untracked: string[]): NodeJS.ProcessEnv {
+  if (untracked.length === 0) return {};
+  const [list, config, own] = [treeFile(repo, 'ignore'), treeFile(repo, 'ignore.config'), excludesFile(repo)];
+  const inherited = fs.statSync(own, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(own, 'utf8') : '';
+  writeWhole(list, [inherited, ...untracked.map((file) => `/${literal(file)}`), ''].join('\n'));
+  writeWhole(config, `[core]\nexcludesFile = "${list.replace(/[\\"]/g, '\\$&')}"\n`);
+  const count = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  return {
+    GIT_CONFIG_COUNT: `${count + 1}`,
+    [`GIT_CONFIG_KEY_${count}`]: `includeIf.gitdir:${literal(repo.gitDir)}.path`,
+    [`GIT_CONFIG_VALUE_${count}`]: config,
+  };
+}
