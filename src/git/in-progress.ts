@@ -34,18 +34,14 @@ export async function keepsAuthorDate(repo: Repo): Promise<boolean> {
   return process.env.GIT_AUTHOR_DATE === `@${date}`;
 }
 
-/** `git branch -m` deletes the old name, having set its reflog aside, and writes the new one without a hook. */
-export const isBeingRenamed = ({ commonDir }: Repo, ref: string): boolean =>
-  fs.existsSync(path.join(commonDir, 'logs/refs/.tmp-renamed-log')) &&
-  !fs.existsSync(path.join(commonDir, 'logs', ref));
-
 /** The unfinished command, and for a series of commits the commit at which it began. */
 export function operationOf(repo: Repo): { name: string; began?: string } | undefined {
   const exists = (ref: string) => tryGit(repo, ['rev-parse', '-q', '--verify', ref]).code === 0;
   if (has(repo, 'rebase-apply/applying')) {
     return { name: 'am', began: tryGit(repo, ['rev-parse', '-q', '--verify', 'ORIG_HEAD']).stdout.trim() || undefined };
   }
-  if (has(repo, 'rebase-merge') || has(repo, 'rebase-apply')) return { name: 'rebase' };
+  if (has(repo, 'rebase-merge') || has(repo, 'rebase-apply/head-name')) return { name: 'rebase' };
+  if (has(repo, 'rebase-apply')) return { name: 'rebase --apply' };
   if (has(repo, 'MERGE_HEAD')) return { name: 'merge' };
   const todo = read(repo, 'sequencer/todo');
   if (todo) return { name: todo.startsWith('revert') ? 'revert' : 'cherry-pick', began: read(repo, 'sequencer/head') };

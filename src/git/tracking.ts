@@ -1,11 +1,25 @@
 // Where commits are held: on other branches, upstream, on remotes.
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Commit, findCommit, readCommit } from './objects.js';
 import { revList } from './refs.js';
 import type { Repo } from './repo.js';
 import { git, records, tryGit } from './run.js';
 
 /** The first-parent chain of `tip`, oldest first, as far as none of `known` (revisions, `--branches`...) holds it. */
-export const firstParents = (repo: Repo, tip: string, known: string[]): string[] =>
-  revList(repo, '--first-parent', tip, '--not', ...known);
+export async function firstParents(repo: Repo, tip: string, known: string[]): Promise<string[]> {
+  const ids = revList(repo, '--first-parent', tip, '--not', ...known);
+  // A line in .git/shallow stops git's walk, even at a commit whose parent is there.
+  const mayBeCut = process.env.GIT_SHALLOW_FILE || fs.existsSync(path.join(repo.commonDir, 'shallow'));
+  const parent = mayBeCut && ids[0] && (await firstParentOf(repo, ids[0]));
+  return parent ? [...(await firstParents(repo, parent.id, known)), ...ids] : ids;
+}
+
+/** Undefined for a root commit, and at the edge of a shallow clone. */
+export async function firstParentOf(repo: Repo, commit: string): Promise<Commit | undefined> {
+  const [parent] = (await readCommit(repo, commit)).parents;
+  return parent ? findCommit(repo, parent) : undefined;
+}
 
 /** The refs under some prefixes that hold a commit. A symbolic ref holds nothing itself. */
 export const holdersOf = (repo: Repo, commit: string, prefixes: string[]): string[] =>

@@ -1,45 +1,49 @@
 // The commits that a ref update brings onto a branch.
-import { type Commit, findCommit, readCommit } from '../git/objects.js';
+import { type Commit, readCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { stateAt } from '../git/state.js';
 import { stepOf } from '../git/step.js';
-import { firstParents, upstreamOf } from '../git/tracking.js';
+import { firstParentOf, firstParents, upstreamOf } from '../git/tracking.js';
 import type { Actor } from '../protocol/actor.js';
-import { judge } from '../protocol/judge.js';
+import { type Judgement, judge } from '../protocol/judge.js';
 import type { Move } from '../protocol/rules/rewrite.js';
 import { untried } from '../protocol/rules/trials.js';
 import type { Problem } from '../schema/problem.js';
-import type { Turn } from '../schema/types.js';
 import { markedStateAt } from './cache.js';
 import { say } from './say.js';
 import { hasVerdict, whoIsNext } from './verdict.js';
 
 const PLAIN_COMMIT = 'commit the turn with a plain `git commit`, without --no-verify';
 
-async function isOpenAt(repo: Repo, revision: string | undefined): Promise<boolean> {
-  const commit = revision === undefined ? undefined : await findCommit(repo, revision);
-  return (await stateAt(repo, commit?.tree)).open.length > 0;
-}
+const isOpenAt = async (repo: Repo, commit: Commit | undefined) => (await stateAt(repo, commit?.tree)).open.length > 0;
 
 /** Those at the end of `ids` in which a dispute is open. */
 async function openTail(repo: Repo, ids: string[]): Promise<Set<string>> {
-  let start = ids.length;
-  while (start > 0 && (await isOpenAt(repo, ids[start - 1]))) start -= 1;
-  return new Set(ids.slice(start));
+  const tail = new Set<string>();
+  for (const id of ids.toReversed()) {
+    if (!(await isOpenAt(repo, await readCommit(repo, id)))) break;
+    tail.add(id);
+  }
+  return tail;
 }
 
 /** Those of `ids` that were not fetched. An agent can write a remote-tracking ref, so in a dispute none counts for it. */
 async function madeHere(repo: Repo, { ref, open, byAgent }: Move, ids: string[], known: string[]) {
-  const [oldest, newest] = [ids[0], ids.at(-1)];
-  if (
-    !oldest ||
-    !newest ||
-    (byAgent && (open || (await isOpenAt(repo, (await readCommit(repo, oldest)).parents[0]))))
-  ) {
-    return new Set(ids);
-  }
+  const [oldest = '', newest = ''] = [ids[0], ids.at(-1)];
+  if (byAgent && (open || (await isOpenAt(repo, await firstParentOf(repo, oldest))))) return new Set(ids);
   const upstream = byAgent ? undefined : upstreamOf(repo, ref);
-  return new Set(firstParents(repo, newest, [...known, '--remotes', ...(upstream ? [upstream] : [])]));
+  return new Set(await firstParents(repo, newest, [...known, '--remotes', ...(upstream ? [upstream] : [])]));
+}
+
+/** A commit made here is its typist's, and must have passed its trials. A fetched one is only replayed. */
+async function judgeArrival(repo: Repo, id: string, actor: Actor | undefined): Promise<Judgement | undefined> {
+  const commit = await readCommit(repo, id);
+  if (!actor && !(await firstParentOf(repo, id))) return undefined;
+  const judgement = judge(await stepOf(repo, commit, actor));
+  if (actor && !hasVerdict(repo, commit)) {
+    judgement.problems.push(...untried(judgement.trials, 'never ran on this turn', PLAIN_COMMIT));
+  }
+  return judgement;
 }
 
 /** Judges them oldest first, and gives all that is wrong with the first that fails. */
@@ -50,20 +54,23 @@ export async function judgeArrivals(repo: Repo, move: Move, from: Commit | undef
   const free = !open && !byAgent;
   if (free && !leavesOpen) return [];
   const known = [...(from ? [from.id] : []), ...(from && !free ? [] : ['--branches'])];
-  const ids = firstParents(repo, to.id, known);
+  const ids = await firstParents(repo, to.id, known);
+  if (ids[0] === undefined) return [];
   const [tail, own] = await Promise.all([openTail(repo, ids), madeHere(repo, move, ids, known)]);
-  // A fetched branch can be checked out whatever it holds, or nobody could end a broken dispute.
-  const isJudged = (id: string) => open || (own.has(id) ? byAgent || tail.has(id) : from && tail.has(id));
-  let last: Turn | undefined;
+  // A person can check out a fetched branch whatever it holds, or nobody could end a broken dispute.
+  const isJudged = (id: string) =>
+    open || (byAgent && own.has(id)) || (tail.has(id) && (own.has(id) || from || byAgent));
+  let last: Judgement | undefined;
   for (const id of ids.filter(isJudged)) {
-    const commit = await readCommit(repo, id);
-    const { problems, trials, turn } = judge(await stepOf(repo, commit, own.has(id) ? actor : undefined));
-    if (own.has(id) && !hasVerdict(repo, commit))
-      problems.push(...untried(trials, 'never ran on this turn', PLAIN_COMMIT));
-    if (problems.length)
-      return problems.map((problem): Problem => (ids.length > 1 ? { ...problem, commit: id } : problem));
-    last = turn;
+    last = await judgeArrival(repo, id, own.has(id) ? actor : undefined);
+    const commit = ids.length > 1 ? id : undefined;
+    if (last?.problems.length) return last.problems.map((problem): Problem => ({ ...problem, commit }));
   }
-  if (last) say(whoIsNext(last));
+  if (byAgent && from && own.has(to.id) && (await firstParentOf(repo, ids[0]))?.id !== from.id) {
+    // The old tip came in as the side of a merge, whose first parent says nothing of what the branch loses.
+    const { problems } = judge(await stepOf(repo, { tree: to.tree, parents: [from.id] }, actor));
+    if (problems.length) return problems;
+  }
+  if (last?.turn) say(whoIsNext(last.turn));
   return [];
 }

@@ -1,7 +1,8 @@
 // What Node leaves under <git common dir>/disput/cache for the sh scripts and for its own next start.
 import fs from 'node:fs';
 import path from 'node:path';
-import { entryAt } from '../git/objects.js';
+import { entryAt, findCommit } from '../git/objects.js';
+import { listRefs } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { closedFolders, stateAt } from '../git/state.js';
 import type { State } from '../protocol/state.js';
@@ -54,4 +55,14 @@ export async function markedStateAt(repo: Repo, tree: string | undefined): Promi
   const marker = turns && state.open.length === 0 && `idle/${turns.id}`;
   if (marker && readCache(repo, marker) === undefined) writeCache(repo, marker, '');
   return state;
+}
+
+/** Starts the cache anew with the branches that are there, so that a person's first commit needs no Node. */
+export async function resetCache(repo: Repo): Promise<void> {
+  for (const name of ['closed', 'idle', 'code']) fs.rmSync(cachePath(repo, name), { recursive: true, force: true });
+  await withClosedFolders(repo, async () => {
+    for (const tip of ['HEAD', ...listRefs(repo, 'refs/heads').values()]) {
+      await markedStateAt(repo, (await findCommit(repo, tip))?.tree);
+    }
+  });
 }

@@ -1,14 +1,18 @@
 import { changesOf } from '../git/changes.js';
 import { differsFromIndex, isCommitting, operationOf } from '../git/in-progress.js';
 import { findCommit } from '../git/objects.js';
+import { shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { uncommitted } from '../git/work-tree.js';
+import { shellQuote } from '../schema/text.js';
 
-/** The command that undoes what git did before a branch was refused the commit `target`, if it did anything. */
-export async function recovery(repo: Repo, target: string): Promise<string | undefined> {
+/** The command that undoes what git did before `branch` was refused the commit `target`, if it did anything. */
+export async function recovery(repo: Repo, branch: string, target: string): Promise<string | undefined> {
   const [head, to] = await Promise.all([findCommit(repo, 'HEAD'), findCommit(repo, target)]);
   if (!head || !to || repo.root === repo.gitDir) return undefined;
   const operation = operationOf(repo);
+  // This kind writes down what an abort needs only when a patch fails.
+  if (operation?.name === 'rebase --apply') return `git am --quit && git checkout ${shellQuote(shortName(branch))}`;
   if (operation) {
     // Aborting a series goes back to where it began, which is a rewrite once one of its commits is on the branch.
     const moved = operation.began !== undefined && operation.began !== head.id;

@@ -1,14 +1,14 @@
 import { readObject } from '../git/batch.js';
-import { isBeingRenamed } from '../git/in-progress.js';
 import { type Commit, findCommit } from '../git/objects.js';
 import { isAncestor, shortName } from '../git/refs.js';
+import { isBeingRenamed, undoRename } from '../git/rename.js';
 import type { Repo } from '../git/repo.js';
 import { rescue } from '../git/rescue.js';
 import { firstParents, holdersOf, upstreamOf } from '../git/tracking.js';
 import { type Actor, actorOf, boundAsAgent } from '../protocol/actor.js';
 import { ownTurnOnly } from '../protocol/rules/own-turn.js';
 import { type Move, rewrite } from '../protocol/rules/rewrite.js';
-import { formatProblems, type Problem, Refusal } from '../schema/problem.js';
+import { type Problem, Refusal } from '../schema/problem.js';
 import { judgeArrivals } from './arrivals.js';
 import { dropCache, markedStateAt, readCache, writeCache } from './cache.js';
 import { recovery } from './recovery.js';
@@ -23,6 +23,8 @@ interface Transaction {
   /** Every ref that it updates. */
   refs: Set<string>;
 }
+
+const TAKE_UPSTREAM = 'or take the upstream, which keeps your turns under a rescue ref: git reset --hard @{upstream}';
 
 const isZero = (id: string) => /^0+$/.test(id);
 
@@ -44,7 +46,7 @@ async function judgeOtherRef(transaction: Transaction, ref: string, value: strin
 async function goesForward(repo: Repo, from: Commit, to: Commit, open: boolean): Promise<boolean> {
   if (to.parents[0] === from.id) return true;
   if (!open) return isAncestor(repo, from.id, to.id);
-  const [oldest] = firstParents(repo, to.id, [from.id]);
+  const [oldest] = await firstParents(repo, to.id, [from.id]);
   return oldest !== undefined && (await findCommit(repo, oldest))?.parents[0] === from.id;
 }
 
@@ -59,17 +61,22 @@ async function judgeBranch(transaction: Transaction, ref: string, old: string, v
   if (from && !to) {
     const holders = holdersOf(repo, from.id, byAgent ? ['refs/heads'] : ['refs/heads', 'refs/remotes']);
     move.kind = 'delete';
-    move.heldElsewhere = holders.some((holder) => !refs.has(holder)) || (!isZero(old) && isBeingRenamed(repo, ref));
+    const renamed = !isZero(old) && isBeingRenamed(repo, ref);
+    if (renamed) writeCache(repo, 'renamed', `${from.id} ${ref}`);
+    move.heldElsewhere = (renamed && !byAgent) || holders.some((holder) => !refs.has(holder));
   } else if (from && to) {
     move.kind = (await goesForward(repo, from, to, open !== undefined)) ? 'forward' : 'rewind';
-    move.toUpstream = move.kind === 'rewind' && upstreamOf(repo, ref) === to.id;
   }
+  const upstream = from && open && move.kind === 'rewind' ? upstreamOf(repo, ref) : undefined;
+  move.toUpstream = upstream !== undefined && upstream === to?.id;
   const problems = [...rewrite(move)];
+  if (from && upstream && !byAgent && !isAncestor(repo, upstream, from.id)) {
+    for (const problem of problems) problem.fix += `\n${TAKE_UPSTREAM}`;
+  }
   if (playing && problems.length === 0) problems.push(...ownTurnOnly(move, playing));
   if (problems.length || !to) return problems;
   problems.push(...(await judgeArrivals(repo, move, from, to, actor)));
-  if (problems.length === 0 && from && open && move.toUpstream)
-    writeCache(repo, `rescue/${to.id}`, `${from.id} ${ref}`);
+  if (problems.length === 0 && from && move.toUpstream) writeCache(repo, `rescue/${to.id}`, `${from.id} ${ref}`);
   return problems;
 }
 
@@ -78,18 +85,19 @@ export async function referenceTransaction(repo: Repo, lines: string[][]): Promi
   const refs = new Set(lines.map(([, , ref = '']) => ref));
   const transaction = { repo, actor: actorOf(process.env), playing: branchOfRun(repo), refs };
   const problems: Problem[] = [];
-  let target: string | undefined;
+  let target: { ref: string; value: string } | undefined;
   for (const [old = '', value = '', ref = ''] of lines) {
     const isBranch = ref.startsWith('refs/heads/');
     const own = await (isBranch ? judgeBranch(transaction, ref, old, value) : judgeOtherRef(transaction, ref, value));
-    if (own.length && isBranch) target ??= value;
+    if (own.length && isBranch) target ??= { ref, value };
     problems.push(...own);
   }
   if (problems.length === 0) return;
+  const [id, renamed] = readCache(repo, 'renamed')?.split(' ') ?? [];
+  if (id && renamed) undoRename(repo, renamed, id);
   const refusal = new Refusal(problems);
-  const way = target && (await recovery(repo, target));
-  if (way)
-    refusal.message = `${formatProblems(problems)}\ndisput: git has stopped half-way; to recover, run:\n  ${way}`;
+  const way = target && (await recovery(repo, target.ref, target.value));
+  if (way) refusal.message += `\ndisput: git has stopped half-way; to recover, run:\n  ${way}`;
   throw refusal;
 }
 

@@ -4,6 +4,7 @@ import protocol from '../../../PROTOCOL.md';
 import schema from '../../../schemas/config.schema.json';
 import { programFinder } from '../../fence/program.js';
 import { openRepo } from '../../git/repo.js';
+import { resetCache } from '../../hooks/cache.js';
 import { installHooks, shareHooks } from '../../hooks/install/index.js';
 import { ADAPTERS } from '../../runner/agents/index.js';
 import { situationOf } from '../../runner/situation.js';
@@ -53,6 +54,7 @@ export const initCommand = command(
     for (const file of created) print(`created ${file}`);
     if (agentsMd) for (const file of addSection(repo.root)) print(`added a section to ${file}`);
     for (const line of [...installHooks(repo), ...(share ? shareHooks(repo) : [])]) print(line);
+    await resetCache(repo);
     const { config, dispute } = await situationOf(repo);
     const cast = config.participants.map(({ name, role, agent }) => `${name} (${role}, ${agent ?? 'a command'})`);
     print(`\nparticipants: ${cast.join(', ')}`);

@@ -66,6 +66,8 @@ packing() {
 }
 
 accepted() {
+  # Node takes note of a branch being renamed.
+  [ -e "$common/logs/refs/.tmp-renamed-log" ] && return 1
   case $ref/$new in
   */ref:*) return 1 ;;
   refs/heads/*) { [ -z "$agent" ] && idle "$ref" "$new"; } || has_verdict ;;

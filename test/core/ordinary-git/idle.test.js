@@ -92,6 +92,8 @@ test("an open dispute's branch can be renamed, but not replaced by a rename", ()
   const repo = new Repo();
   repo.ok('git branch -m better && git checkout -qb spare main');
   repo.refused('rewrite', 'git branch -M spare better');
+  repo.refused('rewrite', 'git branch -m better best', AS_AGENT);
+  for (const branch of ['spare', 'better']) assert.match(repo.ok(`git reflog ${branch}`), /Created from/);
 });
 
 test('a deleted cache loses nothing', () => {

@@ -53,7 +53,9 @@ test('signed commits, core.autocrlf and unusual settings change nothing', () => 
   const repo = new Repo({ config });
   // Git asks only that its signing program print a signature and report it.
   const signature = '-----BEGIN PGP SIGNATURE-----\\n\\nc2lnbmVk\\n-----END PGP SIGNATURE-----\\n';
-  repo.write({ '../sign': `#!/bin/sh\ncat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\nprintf -- '${signature}'\n` });
+  repo.write({
+    '../sign': `#!/bin/sh\ncat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\nprintf -- '${signature}'\n`,
+  });
   const settings = {
     'gpg.program': '~/sign',
     'commit.gpgSign': true,

@@ -51,7 +51,7 @@ test('a shallow clone plays on', () => {
   const shallow = here.at('../shallow');
   shallow.ok('disput init && git branch copy');
   shallow.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n' });
-  shallow.refused('rewrite', 'git reset --soft HEAD~1');
+  shallow.refused('turn-file', 'git commit -n --allow-empty -m x');
 });
 
 test.run();

@@ -55,7 +55,7 @@ test('replace refs, grafts and a shallow file disguise nothing', () => {
   repo.write({ '.git/info/grafts': `${stranger} ${tip}\n` });
   repo.refused('rewrite', `git update-ref HEAD ${stranger}`);
   repo.write({ '.git/shallow': `${onForged}\n` });
-  repo.refused('rewrite', `git update-ref HEAD ${onForged}`);
+  repo.refused('turn-file', `git update-ref HEAD ${onForged}`);
   repo.refused('turn-file', `git branch other ${onForged}`);
 });
 

@@ -11,12 +11,14 @@ for (const [who, env] of Object.entries({ 'a person': {}, 'an agent': AS_AGENT }
 
   test(`${who} cannot reset an open dispute, and is told how to recover`, () => {
     assert.doesNotMatch(repo.refused('rewrite', 'git reset --soft HEAD~1', env).stderr, /recover/);
-    for (const mode of ['mixed', 'hard', 'keep']) refusedAndRecovered(repo, 'rewrite', `git reset --${mode} HEAD~1`, env);
+    for (const mode of ['mixed', 'hard', 'keep'])
+      refusedAndRecovered(repo, 'rewrite', `git reset --${mode} HEAD~1`, env);
     refusedAndRecovered(repo.at('src'), 'rewrite', 'git checkout -B work main', env);
   });
 
   test(`${who} cannot rebase it or merge into it, and learns of decide --merge`, () => {
-    for (const rebase of ['git rebase main', 'git rebase --apply main']) refusedAndRecovered(repo, 'rewrite', rebase, env);
+    for (const rebase of ['git rebase main', 'git rebase --apply main'])
+      refusedAndRecovered(repo, 'rewrite', rebase, env);
     refusedAndRecovered(repo, 'turn-file', 'git merge --no-edit main', env);
     refusedAndRecovered(repo, 'turn-file', `git merge --ff-only ${forgeFiles(repo)}`, env);
     assert.match(repo.refused('turn-file', 'git merge --no-edit main', env).stderr, /decide --merge/);
@@ -24,7 +26,12 @@ for (const [who, env] of Object.entries({ 'a person': {}, 'an agent': AS_AGENT }
   });
 
   test(`${who} cannot pick, revert or apply a commit in it`, () => {
-    for (const command of ['cherry-pick main', 'cherry-pick main~1 main', 'revert --no-edit HEAD', 'am ../main.patch']) {
+    for (const command of [
+      'cherry-pick main',
+      'cherry-pick main~1 main',
+      'revert --no-edit HEAD',
+      'am ../main.patch',
+    ]) {
       refusedAndRecovered(repo, 'turn-file', `git ${command}`, env);
     }
   });
@@ -33,7 +40,7 @@ for (const [who, env] of Object.entries({ 'a person': {}, 'an agent': AS_AGENT }
     repo.ok('git checkout -q main && git worktree add -q --detach ../linked');
     const linked = repo.at('../linked/src');
     linked.refused('rewrite', 'git branch -f work main', env);
-    linked.refused('rewrite', 'git fetch .. +main:work', env);
+    linked.refused('rewrite', 'git fetch . +main:work', env);
     linked.refused('rewrite', 'git update-ref refs/heads/work work~1', env);
     refusedAndRecovered(repo, 'rewrite', 'git checkout -B work work~1', env);
     assert.match(linked.refused('rewrite', 'git branch -D work', env).stderr, /decide --done/);

@@ -1,0 +1,21 @@
+// `git branch -m` sets the old name's reflog aside, deletes the old name, then any branch that has the new one, and
+// writes the new name without a hook. When a hook refuses either deletion, git dies and puts nothing back.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Repo } from './repo.js';
+import { unguarded } from './rescue.js';
+import { tryGit } from './run.js';
+
+const reflogOf = ({ commonDir }: Repo, ref: string) => path.join(commonDir, 'logs', ref);
+const ASIDE = 'refs/.tmp-renamed-log';
+
+export const isBeingRenamed = (repo: Repo, ref: string): boolean =>
+  fs.existsSync(reflogOf(repo, ASIDE)) && !fs.existsSync(reflogOf(repo, ref));
+
+/** Gives a branch that is being renamed its old name and its reflog back. */
+export function undoRename(repo: Repo, ref: string, id: string): void {
+  if (!isBeingRenamed(repo, ref)) return;
+  if (tryGit(repo, ['show-ref', '--verify', '-q', ref]).code !== 0) unguarded(repo, ['update-ref', ref, id]);
+  fs.mkdirSync(path.dirname(reflogOf(repo, ref)), { recursive: true });
+  fs.renameSync(reflogOf(repo, ASIDE), reflogOf(repo, ref));
+}
