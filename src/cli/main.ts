@@ -8,6 +8,7 @@ import { decideCommand } from './commands/decide.js';
 import { doctorCommand } from './commands/doctor.js';
 import { initCommand } from './commands/init.js';
 import { lintCommand } from './commands/lint.js';
+import { logCommand } from './commands/log.js';
 import { pushCommand } from './commands/push.js';
 import { runCommand } from './commands/run.js';
 import { startCommand } from './commands/start.js';
@@ -29,6 +30,7 @@ const COMMANDS: Command[] = [
   runCommand,
   // Reading
   statusCommand,
+  logCommand,
   // Checking
   lintCommand,
   // The hooks

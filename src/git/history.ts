@@ -41,10 +41,13 @@ export async function arrivalsOf(repo: Repo, head: string, dispute: string): Pro
 }
 
 /** Each turn's own commit, by turn number. A turn that was squashed, or lies beyond a shallow clone, has none. */
-export async function turnCommits(repo: Repo, head: string, dispute: string): Promise<Map<number, Commit>> {
-  const own = (await arrivalsOf(repo, head, dispute)).filter(({ turns }) => turns.length === 1);
+export function ownCommits(arrivals: Arrival[]): Map<number, Commit> {
+  const own = arrivals.filter(({ turns }) => turns.length === 1);
   return new Map(own.reverse().map(({ commit, turns }) => [turns[0] as number, commit]));
 }
+
+export const turnCommits = async (repo: Repo, head: string, dispute: string): Promise<Map<number, Commit>> =>
+  ownCommits(await arrivalsOf(repo, head, dispute));
 
 /** When each folder of .disput/turns/ last changed, newest first, within the latest `commits` that changed one. */
 export function lastPlayed(repo: Repo, head: string, commits = -1): Map<string, Date> {

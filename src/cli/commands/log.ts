@@ -1,0 +1,53 @@
+import { Option } from 'commander';
+import { findCommit } from '../../git/objects.js';
+import { openRepo } from '../../git/repo.js';
+import { Failure, formatFailure } from '../../schema/problem.js';
+import { command } from '../command.js';
+import { findDispute, noDispute } from '../log/find.js';
+import { listDisputes, listText } from '../log/list.js';
+import { markdownOf } from '../log/markdown.js';
+import { diffsOf } from '../log/page/diffs.js';
+import { reportOf } from '../log/report.js';
+import { terminalOf } from '../log/terminal.js';
+import { note, print, printJson } from '../output.js';
+
+type Options = Partial<Record<'list' | 'json' | 'markdown' | 'html', true>>;
+
+async function list({ json }: Options): Promise<void> {
+  const repo = openRepo(undefined, { allowBare: true });
+  const head = await findCommit(repo, 'HEAD');
+  const disputes = head ? await listDisputes(repo, head) : [];
+  if (json) printJson(disputes);
+  else if (disputes.length) print(listText(disputes));
+  else note(formatFailure(noDispute()));
+}
+
+async function show(wanted: string | undefined, { json, markdown, html }: Options): Promise<void> {
+  const repo = openRepo(undefined, { allowBare: true });
+  const head = await findCommit(repo, 'HEAD');
+  if (!head) throw noDispute();
+  const [report, arrivals] = await reportOf(repo, head, await findDispute(repo, head, wanted));
+  if (json) return printJson(report);
+  if (markdown) return print(markdownOf(report));
+  // Loaded here, so that no other command pays for the Markdown parser.
+  if (html) return print((await import('../log/page/index.js')).pageOf(report, await diffsOf(repo, report, arrivals)));
+  // `print` would take the colours out.
+  process.stdout.write(`${terminalOf(report)}\n`);
+}
+
+export const logCommand = command(
+  'log',
+  'show a dispute: its turns, and each objection from raised to closed',
+  'disput log',
+  'disput log --list',
+  'disput log rounding --html > dispute.html',
+)
+  .argument('[dispute]', "its folder's name, or a part of it (default: the open dispute, else the latest)")
+  .option('--list', 'list the disputes of this branch, the latest first')
+  .option('--json', 'print JSON')
+  .addOption(new Option('--markdown', "print a pull request's description").conflicts(['list', 'json', 'html']))
+  .addOption(new Option('--html', "print a self-contained page, with each turn's diff").conflicts(['list', 'json']))
+  .action((wanted: string | undefined, options: Options) => {
+    if (options.list && wanted !== undefined) throw new Failure('--list takes no dispute', 'give one or the other');
+    return options.list ? list(options) : show(wanted, options);
+  });

@@ -1,0 +1,73 @@
+import { inert } from './inert.js';
+import type { Base, Report, ReportedTurn, Thread } from './report.js';
+import * as words from './words.js';
+
+/** GitHub refuses a description of more than 65,536 characters. */
+const MAX_LENGTH = 60_000;
+
+const section = (title: string, lines: string[]) => (lines.length ? ['', `### ${title}`, '', ...lines] : []);
+
+function threadLines(objection: Thread): string[] {
+  const { id, severity, title, where, by, proof, thread } = objection;
+  const facts = [severity, `by ${inert(by)}`, where && `at ${inert(where)}`, proof && `proof ${inert(proof.file)}`];
+  return [
+    `- **${id}** (${words.fateOf(objection)}) ${inert(title ?? '')} — ${facts.filter(Boolean).join(', ')}`,
+    ...thread.map(
+      ({ turn, participant, says, note }) =>
+        `  - Turn ${turn}, ${inert(participant)} **${says}** it${note ? `: ${inert(note)}` : ''}`,
+    ),
+  ];
+}
+
+function groupOf({ state, thread }: Thread): string {
+  if (state !== 'closed') return 'Not closed';
+  const last = thread.findLast(({ says }) => says !== 'closed')?.says;
+  if (last === 'fixed') return 'What review caught';
+  return last === 'disputed' || last === 'deferred' ? 'Disputed or deferred' : 'Waived or closed without a fix';
+}
+
+const GROUPS = ['Not closed', 'What review caught', 'Disputed or deferred', 'Waived or closed without a fix'];
+
+function decisionLines(turn: ReportedTurn, index: number, turns: ReportedTurn[]): string[] {
+  if (turn.question) {
+    const waits = index === turns.length - 1 ? ' (not answered yet)' : '';
+    return [`- Turn ${turn.turn}, ${inert(turn.participant)} asked${waits}: ${inert(turn.question)}`];
+  }
+  if (turn.participant !== 'user' || turn.turn === 0) return [];
+  const deeds = words.movesOf(turn).map(([id, says]) => `${says} ${id}`);
+  if (turn.changed) deeds.push('changed code');
+  if (turn.next === 'DONE') deeds.push('ended the dispute');
+  return [`- Turn ${turn.turn}, **the user** ${deeds.join(', ') || 'decided'}: ${inert(turn.body, 2000)}`];
+}
+
+function baseLines(base: Base): string[] {
+  const commits = base.commits ?? [];
+  const more = commits.length - words.BASE_COMMITS;
+  return [
+    `With ${words.baseSentence(base)}.`,
+    ...commits.slice(0, words.BASE_COMMITS).map((each) => `- ${words.shortId(each.commit)} ${inert(each.subject)}`),
+    ...(more > 0 ? [`- and ${more} more`] : []),
+  ];
+}
+
+/** A pull request's description. */
+export function markdownOf(report: Report): string {
+  const { dispute, outcome, base, participants, problems, turns, objections } = report;
+  const players = participants.filter(({ name }) => name !== 'user').map(({ name, role }) => `${name} (${role})`);
+  const details = turns[0]?.turn === 0 && turns[0].body;
+  const broken = problems.map((problem) => `- In ${inert(words.problemText(problem))}`);
+  const whole = [
+    `## ${inert(words.titleOf(report))}`,
+    '',
+    `Outcome: **${outcome}** — ${inert(words.detailOf(report))}.`,
+    ...(details ? ['', `Task: ${inert(details, 2000)}`] : []),
+    ...(players.length ? ['', `Participants: ${inert(players.join(', '))}.`] : []),
+    ...section('The record is broken', broken),
+    ...section('Earlier work', base ? baseLines(base) : []),
+    ...section("The user's decisions", turns.flatMap(decisionLines)),
+    ...GROUPS.flatMap((group) => section(group, objections.filter((o) => groupOf(o) === group).flatMap(threadLines))),
+  ].join('\n');
+  const cut = whole.length > MAX_LENGTH;
+  const text = cut ? `${whole.slice(0, whole.lastIndexOf('\n', MAX_LENGTH))}\n\nThe rest is left out here.` : whole;
+  return `${text}\n\nThe whole dialogue: ${inert(`\`disput log ${dispute}\``)}`;
+}

@@ -1,0 +1,89 @@
+import type { Diff } from '../../../git/diff.js';
+import type { Base, Report, ReportedTurn, Thread } from '../report.js';
+import * as words from '../words.js';
+import type { Diffs } from './diffs.js';
+import { Html, html, prose } from './html.js';
+import { diffHtml } from './patch.js';
+import style from './style.css';
+import { timelineHtml, tintOf } from './timeline.js';
+
+/** Should markup ever get through, the browser still runs nothing and fetches nothing. */
+const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+
+const who = (report: Report, name: string) => html`<b class="tinted" style="${tintOf(report, name)}">${name}</b>`;
+const turnLink = (turn: number) => html`<a class="when" href="#turn-${turn}">turn ${turn}</a>`;
+
+function proofHtml({ file, script }: NonNullable<Thread['proof']>): Html {
+  const name = html`<code>${file}</code> <small>proof</small>`;
+  if (script === null) return html`<div class="file"><p>${name} <small>(${words.NO_SCRIPT})</small></p></div>`;
+  return html`<details class="file"${script.split('\n').length <= 20 && ' open'}><summary>${name}</summary>
+<pre tabindex="0"><code>${words.visible(script).trimEnd()}</code></pre></details>`;
+}
+
+function threadHtml(report: Report, objection: Thread): Html {
+  const { id, severity, state, title, where, turn, by, to, proof, thread } = objection;
+  const remarks = thread.map(
+    (remark) => html`<li class="${remark.says}">
+<p class="line">${who(report, remark.participant)} <span class="says">${remark.says}</span> it ${turnLink(remark.turn)}</p>
+${prose(remark.note)}</li>`,
+  );
+  return html`<article class="thread card" id="${id}">
+<p class="line"><b>${id}</b> <span class="chip">${severity}</span> <span class="chip ${state === 'closed' ? 'good' : 'bad'}">${words.fateOf(objection)}</span></p>
+<h3>${title}</h3>
+<ol><li class="raised"><p class="line">${who(report, by)} <span class="says">raised</span> it${to && html` to ${who(report, to)}`} ${turnLink(turn)}</p>
+${where && html`<p class="aside">at <code>${where}</code></p>`}${proof && proofHtml(proof)}</li>${remarks}</ol></article>`;
+}
+
+function turnHtml(report: Report, turn: ReportedTurn, diffs: Diffs): Html {
+  const { participant, role, verdict, commit, date, question } = turn;
+  const arrival = diffs.commits.find(({ turns }) => turns.includes(turn.turn));
+  const merged = arrival?.commit.parents[1];
+  const moves = words.movesOf(turn).map(([id, says]) => html`<a class="chip" href="#${id}">${id} ${says}</a> `);
+  const missing = arrival ? 'Its diff is part of a squashed commit, below.' : 'Its diff is not in this clone.';
+  return html`<article class="turn card" id="turn-${turn.turn}">
+<h3 class="line"><span class="number tinted" style="${tintOf(report, participant)}">${turn.turn}</span> ${who(report, participant)}
+${participant !== 'user' && html`<small>${role}</small>`} <span class="${verdict}">${words.deedOf(turn)}</span> <small>→ ${turn.next}</small>
+${commit && date && html`<span class="when"><code>${words.shortId(commit)}</code> ${words.moment(date)}</span>`}</h3>
+${moves.length > 0 && html`<p>${moves}</p>`}${prose(turn.body)}
+${question && html`<div class="question"><b>Question for the user</b>${prose(question)}</div>`}
+${commit && merged && html`<p class="aside">Merges <code>${words.shortId(merged)}</code>. Files that came with it unchanged are left out.</p>`}
+${commit && arrival ? diffHtml(arrival.diff) : turn.changed && html`<p class="aside">${missing}</p>`}</article>`;
+}
+
+function baseHtml(base: Base, diff: Diff | undefined): Html {
+  const commits = base.commits ?? [];
+  const more = commits.length - words.BASE_COMMITS;
+  const items = commits
+    .slice(0, words.BASE_COMMITS)
+    .map(({ commit, subject }) => html`<li><code>${words.shortId(commit)}</code> ${subject}</li>`);
+  return html`<article class="card" id="base"><h3>With ${words.baseSentence(base)}</h3>
+<ul>${items}${more > 0 && html`<li>and ${more} more</li>`}</ul>${diff && diffHtml(diff)}</article>`;
+}
+
+const squashHtml = ({ commit, turns, diff }: Diffs['commits'][number]) =>
+  html`<article class="squash card"><h3>Turns ${turns[0]} to ${turns.at(-1)}, squashed into <code>${words.shortId(commit.id)}</code></h3>
+${diffHtml(diff)}</article>`;
+
+const TONES = { open: 'live', approved: 'good', 'ended by the user': 'wary', broken: 'bad' };
+
+/** One page that needs no script and no other file. */
+export function pageOf(report: Report, diffs: Diffs): string {
+  const { dispute, outcome, base, problems, turns, objections } = report;
+  const threads = objections.map((objection) => threadHtml(report, objection));
+  const faults = problems.map((problem) => html`<li>${words.problemText(problem)}</li>`);
+  return html`<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${words.titleOf(report)} · disput</title>
+<style>${new Html(style)}</style></head>
+<body class="${threads.length > 0 && 'wide'}"><header><p class="aside">disput · <code>${dispute}</code></p>
+<h1>${words.titleOf(report)}</h1>
+<p><b class="outcome chip ${TONES[outcome]}">${outcome}</b> ${words.detailOf(report)}</p></header>
+${faults.length > 0 && html`<section class="problems card"><h2>The record is broken</h2><ul>${faults}</ul></section>`}
+${turns.length > 0 && timelineHtml(report)}
+<main>${threads.length > 0 && html`<section><h2>Objections</h2>${threads}</section>`}
+<section><h2>Dialogue</h2>${base && baseHtml(base, diffs.base)}
+${turns.map((turn) => turnHtml(report, turn, diffs))}
+${diffs.commits.filter((arrival) => arrival.turns.length > 1).map(squashHtml)}</section></main></body></html>`.source;
+}

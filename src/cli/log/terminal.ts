@@ -1,0 +1,66 @@
+import { pad } from '../../schema/paths.js';
+import { plain } from '../../schema/text.js';
+import { colors } from '../output.js';
+import type { Base, Report, ReportedTurn, Thread } from './report.js';
+import * as words from './words.js';
+
+const { bold, cyan, dim, green, red, yellow } = colors;
+const { line } = words;
+
+const OUTCOME = { open: cyan, approved: green, 'ended by the user': yellow, broken: red };
+
+/** Behind a bar, no line of an agent's can pass for one of the log's. */
+const quoted = (text: string | undefined, margin: string): string[] =>
+  text ? text.split('\n').map((each) => `${margin}${dim('│')} ${plain(each)}`.trimEnd()) : [];
+
+function baseLines(base: Base): string[] {
+  const commits = base.commits ?? [];
+  const more = commits.length - words.BASE_COMMITS;
+  return [
+    words.baseSentence(base),
+    ...commits.slice(0, words.BASE_COMMITS).map((each) => `  ${dim(words.shortId(each.commit))} ${line(each.subject)}`),
+    ...(more > 0 ? [`  and ${more} more`] : []),
+  ];
+}
+
+function turnLines(turn: ReportedTurn): string[] {
+  const { participant, role, commit, date, question } = turn;
+  const who = participant === 'user' ? bold(participant) : `${bold(participant)} (${role})`;
+  const when = commit && date ? dim(`  ${words.shortId(commit)} ${words.moment(date)}`) : '';
+  const moves = words.movesOf(turn).map((move) => move.join(' '));
+  return [
+    `${yellow(pad(turn.turn))} ${who} ${words.deedOf(turn)} → ${turn.next}${when}`,
+    ...(moves.length ? [`     ${moves.join(', ')}`] : []),
+    ...quoted(turn.body, '     '),
+    ...(question ? ['     asks the user', ...quoted(question, '     ')] : []),
+  ];
+}
+
+function threadLines(objection: Thread): string[] {
+  const { id, severity, state, title, where, turn, by, to, proof, thread } = objection;
+  const margin = '       ';
+  const script = proof?.script ? words.visible(proof.script).trimEnd() : undefined;
+  return [
+    `${bold(id)} ${(state === 'closed' ? green : red)(`[${severity}, ${state}]`)} ${bold(line(title ?? ''))}`,
+    `  ${yellow(pad(turn))} ${by} raised it${to && ` to ${to}`}${where ? `, at ${line(where)}` : ''}`,
+    ...(proof ? [`${margin}proof: ${line(proof.file)}${proof.script === null ? ` (${words.NO_SCRIPT})` : ''}`] : []),
+    ...quoted(script, margin),
+    ...thread.flatMap((remark) => [
+      `  ${yellow(pad(remark.turn))} ${remark.participant} ${remark.says} it`,
+      ...quoted(remark.note, margin),
+    ]),
+  ];
+}
+
+export function terminalOf(report: Report): string {
+  const { dispute, outcome, base, problems, turns, objections } = report;
+  const heading = [
+    bold(words.titleOf(report)),
+    dim(line(dispute)),
+    `${OUTCOME[outcome](outcome)}: ${words.detailOf(report)}`,
+    ...problems.map((problem) => `${red('broken record:')} ${words.problemText(problem)}`),
+    ...(base ? baseLines(base) : []),
+  ];
+  const threads = objections.length ? [[bold('Objections')], ...objections.map(threadLines)] : [];
+  return [heading, ...turns.map(turnLines), ...threads].map((lines) => lines.join('\n')).join('\n\n');
+}

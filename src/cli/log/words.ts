@@ -1,0 +1,69 @@
+import { isWaived } from '../../protocol/ledger.js';
+import type { Problem } from '../../schema/problem.js';
+import { count, oneLine, plain } from '../../schema/text.js';
+import type { Base, Report, ReportedTurn, Thread } from './report.js';
+
+/** The most commits of a base that a report names. */
+export const BASE_COMMITS = 20;
+
+export const line = (text: string): string => oneLine(plain(text));
+export const shortId = (id: string): string => id.slice(0, 8);
+export const moment = (date: Date): string => `${date.toJSON()?.slice(0, 16).replace('T', ' ') ?? '?'} UTC`;
+
+export const clip = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
+
+/** Code with its control characters spelled out. Dropping them, as `plain` does, would hide what the code holds. */
+export const visible = (code: string): string =>
+  code
+    .replace(/\r(?=\n|$)/g, '')
+    .replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+export const titleOf = ({ task, dispute }: Report): string => line(task ?? dispute);
+
+/** What follows the outcome. */
+export function detailOf({ outcome, next, turns, objections }: Report): string {
+  const left = objections.filter(({ state }) => state !== 'closed').length;
+  const closed = left ? `, ${left} not closed` : objections.length > 1 ? ', all closed' : ', closed';
+  const raised = objections.length ? count(objections.length, 'objection') + closed : 'no objection';
+  const figures = `${count(turns.length, 'turn')}; ${raised}`;
+  if (outcome === 'open') return `${next === 'USER' ? 'waiting for the user' : `${next} plays next`}; ${figures}`;
+  if (outcome === 'broken') return `the record bears out no outcome; ${figures}`;
+  if (outcome !== 'approved') return figures;
+  const approvers = new Set(turns.filter(({ verdict }) => verdict === 'approve').map((turn) => turn.participant));
+  return `by ${[...approvers].join(', ')}; ${figures}`;
+}
+
+export function baseSentence({ commit, commits }: Base): string {
+  const since = `since ${shortId(commit)}`;
+  if (commits) return `${count(commits.length, 'earlier commit')} under review, ${since}`;
+  return `earlier commits under review, ${since}; this clone does not have them as they were`;
+}
+
+/** What a turn did, in a word or two. */
+export function deedOf({ turn, participant, next, verdict, changed }: ReportedTurn): string {
+  if (participant === 'user') return turn === 0 ? 'opens' : next === 'DONE' ? 'ends it' : 'decides';
+  if (verdict) return `${verdict}s`;
+  if (changed) return 'changes code';
+  return next === 'USER' ? 'asks' : 'replies';
+}
+
+/** What a turn says of each objection. */
+export const movesOf = ({ objections = [], answers = [], rulings = [] }: ReportedTurn): [string, string][] => [
+  ...answers.map(({ id, reply }): [string, string] => [id, reply]),
+  ...rulings.map(({ id, ruling }): [string, string] => [id, ruling]),
+  ...objections.map(({ id }): [string, string] => [id, 'raised']),
+];
+
+/** What became of an objection: its state, or once it is closed, on what terms. */
+export function fateOf(objection: Thread): string {
+  if (objection.state !== 'closed') return objection.state;
+  if (isWaived(objection)) return 'waived';
+  const last = objection.thread.findLast(({ says }) => says !== 'closed')?.says;
+  return last === undefined || last === 'upheld' ? 'closed' : `${last}, closed`;
+}
+
+export const problemText = ({ file, line: number, message }: Problem): string =>
+  line(`${file?.split('/').at(-1)}${number ? `:${number}` : ''}: ${message}`);
+
+export const NO_SCRIPT = 'its file is missing, or over 1 MB';
