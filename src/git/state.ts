@@ -28,12 +28,30 @@ async function turnsIn(repo: Repo, { name, id }: Folder) {
   const tree = await readTree(repo, id);
   const names = turnNames(tree.keys()).filter((file) => !isTree(tree.get(file)));
   const read = (file: string) => readTurnEntry(repo, tree.get(file) as Entry, `${folderOf(name)}/${file}`);
-  return { names, read };
+  return { tree, names, read };
 }
 
+/** The turn files of the dispute that was read last, by name: the next commit's has the same ones, and one more. */
+let latest = { name: '', files: new Map<string, { id: string; reading: TurnReading }>() };
+
 export async function readDispute(repo: Repo, folder: Folder): Promise<Dispute> {
-  const { names, read } = await turnsIn(repo, folder);
-  return disputeOf(folder.name, await Promise.all(names.map(read)));
+  const { tree, names, read } = await turnsIn(repo, folder);
+  if (latest.name !== folder.name) latest = { name: folder.name, files: new Map() };
+  const { files } = latest;
+  const known = names.map((name) => {
+    const file = files.get(name);
+    return file?.id === tree.get(name)?.id ? file?.reading : undefined;
+  });
+  const missing = [...known.keys()].filter((index) => !known[index]);
+  await Promise.all(
+    missing.map(async (index) => {
+      const name = names[index] as string;
+      const reading = await read(name);
+      known[index] = reading;
+      files.set(name, { id: (tree.get(name) as Entry).id, reading });
+    }),
+  );
+  return disputeOf(folder.name, known as TurnReading[]);
 }
 
 export async function standingOfFolder(repo: Repo, folder: Folder): Promise<ReturnType<typeof standingOf>> {

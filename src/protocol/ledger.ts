@@ -27,28 +27,44 @@ export interface Ledger {
 /** Who gets an objection that names nobody. */
 export const defaultAddressee = (config: Config | undefined): string => (config && writers(config)[0]?.name) ?? '';
 
-export function ledgerOf(turns: Turn[], config: Config | undefined): Ledger {
-  const objections = new Map<string, Objection>();
-  for (const { turn, participant, objections: raised = [], answers = [], rulings = [] } of turns) {
-    for (const { id, reply, note } of answers) {
-      const objection = objections.get(id);
-      if (!objection) continue;
-      objection.thread.push({ turn, participant, says: reply, note });
-      objection.state = objection.severity === 'minor' ? 'closed' : 'answered';
-    }
-    for (const { id, ruling, note } of rulings) {
-      const objection = objections.get(id);
-      if (!objection) continue;
-      objection.thread.push({ turn, participant, says: ruling, note });
-      objection.state = ruling === 'upheld' ? 'open' : 'closed';
-    }
-    for (const objection of raised) {
-      if (objections.has(objection.id)) continue;
-      const to = objection.to ?? defaultAddressee(config);
-      objections.set(objection.id, { ...objection, by: participant, to, turn, state: 'open', thread: [] });
-    }
+/** The objections after one more turn. Those that it does not touch are shared, and none is changed in place. */
+function afterTurn(earlier: Objection[], played: Turn, addressee: string): Objection[] {
+  const { turn, participant, objections: raised = [], answers = [], rulings = [] } = played;
+  const objections = [...earlier];
+  const indexOf = (id: string) => objections.findLastIndex((objection) => objection.id === id);
+  const remark = (
+    id: string,
+    says: Remark['says'],
+    note: string | undefined,
+    stateOf: (of: Objection) => Objection['state'],
+  ) => {
+    const index = indexOf(id);
+    const objection = objections[index];
+    if (!objection) return;
+    const thread = [...objection.thread, { turn, participant, says, note }];
+    objections[index] = { ...objection, thread, state: stateOf(objection) };
+  };
+  for (const { id, reply, note } of answers)
+    remark(id, reply, note, ({ severity }) => (severity === 'minor' ? 'closed' : 'answered'));
+  for (const { id, ruling, note } of rulings) remark(id, ruling, note, () => (ruling === 'upheld' ? 'open' : 'closed'));
+  for (const objection of raised) {
+    if (indexOf(objection.id) >= 0) continue;
+    objections.push({ ...objection, by: participant, to: objection.to ?? addressee, turn, state: 'open', thread: [] });
   }
-  return { turns, objections: [...objections.values()] };
+  return objections;
+}
+
+/** A replay asks for the ledger of one more turn each time, so the latest is kept to go on from. */
+let latest: Ledger & { addressee?: string } = { turns: [], objections: [] };
+
+export function ledgerOf(turns: Turn[], config: Config | undefined): Ledger {
+  const addressee = defaultAddressee(config);
+  const goesOn = latest.addressee === addressee && latest.turns.every((turn, index) => turn === turns[index]);
+  const objections = turns
+    .slice(goesOn ? latest.turns.length : 0)
+    .reduce((earlier, turn) => afterTurn(earlier, turn, addressee), goesOn ? latest.objections : []);
+  latest = { turns: [...turns], objections, addressee };
+  return { turns, objections };
 }
 
 export const notClosed = ({ objections }: Ledger): Objection[] => objections.filter(({ state }) => state !== 'closed');

@@ -1,4 +1,4 @@
-import { folderOf, pad, turnNumber } from '../schema/paths.js';
+import { folderOf, isTurnName, pad, turnNumber } from '../schema/paths.js';
 import type { Parsed, Problem } from '../schema/problem.js';
 import type { TurnReading } from '../schema/turn.js';
 import type { Config, Turn } from '../schema/types.js';
@@ -26,13 +26,7 @@ export interface State {
 
 /** The turn files among a folder's file names, in order. */
 export const turnNames = (names: Iterable<string>): string[] =>
-  [...names]
-    .flatMap((name) => {
-      const number = turnNumber(name);
-      return number === undefined ? [] : [{ name, number }];
-    })
-    .sort((a, b) => a.number - b.number)
-    .map(({ name }) => name);
+  [...names].filter(isTurnName).sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
 
 /** What a folder is, from its turn files' names in order and whether the last one says DONE. */
 export function standingOf(names: string[], lastIsDone: boolean): 'orphan' | 'open' | 'closed' {
@@ -43,9 +37,10 @@ export function standingOf(names: string[], lastIsDone: boolean): 'orphan' | 'op
 export function disputeOf(name: string, readings: TurnReading[]): Dispute {
   const problems: Problem[] = [];
   const turns: Turn[] = [];
+  const folder = folderOf(name);
   let last = -1;
   for (const { file, turn, problems: own } of readings) {
-    const fileName = file.slice(folderOf(name).length + 1);
+    const fileName = file.slice(folder.length + 1);
     const number = Number.parseInt(fileName, 10);
     if (number !== last + 1) {
       const message = number === last ? `there are two turns ${pad(last)}` : `turn ${pad(last + 1)} is missing`;

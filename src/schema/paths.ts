@@ -9,11 +9,11 @@ export const folderOf = (dispute: string): string => `${TURNS}/${dispute}`;
 export const turnFile = (dispute: string, turn: number, participant: string): string =>
   `${folderOf(dispute)}/${pad(turn)}-${participant}.md`;
 
+export const isTurnName = (name: string): boolean => /^\d{4,}-[a-z][a-z0-9-]*\.md$/.test(name);
+
 /** The number of a turn file, from its name without the folder. */
-export function turnNumber(name: string): number | undefined {
-  const digits = /^(\d{4,})-[a-z][a-z0-9-]*\.md$/.exec(name)?.[1];
-  return digits === undefined ? undefined : Number(digits);
-}
+export const turnNumber = (name: string): number | undefined =>
+  isTurnName(name) ? Number.parseInt(name, 10) : undefined;
 
 /** Splits a path inside a dispute's folder. */
 export function inDispute(path: string): { dispute: string; name: string } | undefined {
@@ -21,7 +21,7 @@ export function inDispute(path: string): { dispute: string; name: string } | und
   return dispute && name ? { dispute, name } : undefined;
 }
 
-export const isTurnFile = (path: string): boolean => turnNumber(inDispute(path)?.name ?? '') !== undefined;
+export const isTurnFile = (path: string): boolean => isTurnName(inDispute(path)?.name ?? '');
 export const isProof = (path: string): boolean => inDispute(path)?.name.startsWith('proofs/') ?? false;
 export const isRecord = (path: string): boolean => isTurnFile(path) || isProof(path);
 export const isCode = (path: string): boolean => !path.startsWith(`${HOME}/`);
