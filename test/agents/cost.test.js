@@ -6,7 +6,7 @@ import { byTurn, exits, install, played, stage } from './support/stage.js';
 const script = byTurn({ 1: [writeTurn(1, 'coder', { next: 'critic' })] });
 
 /** Three replies, of 1,000 tokens in and 100 out each. Claude Code has its own prices; the others get theirs from the test. */
-const TOKENS = /3,?000\b.*\b300\b|3\.3k|3,?300/;
+const TOKENS = /tokens 3,?000 in, 300 out/;
 const COST = {
   'claude-code': /\$0\.02\b/,
   vibe: /\$0\.06\b/,

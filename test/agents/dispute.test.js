@@ -37,7 +37,7 @@ async function dispute(writer, reviewer, arrange) {
   Object.assign(steps, {
     1: [code('Math.round(n * 100) / 100'), writes(1), COMMIT],
     2: [
-      'git diff main',
+      'git diff main -- round.js',
       proof,
       reviews(2, { next: coder, verdict: 'approve', objections }),
       COMMIT,
