@@ -16,7 +16,10 @@ function named(folders: Folder[], wanted: string): Folder {
   const matches = exact ? [exact] : folders.filter(({ name }) => name.toLowerCase().includes(part.toLowerCase()));
   if (!matches[0]) throw new Failure(`no dispute on this branch is named "${wanted}"`, SEE_LIST);
   if (!matches[1]) return matches[0];
-  const some = matches.slice(-10).map(({ name }) => name);
+  const some = matches
+    .map(({ name }) => name)
+    .sort()
+    .slice(-10);
   const fix = [...some, `give more of the name, or ${SEE_LIST}`].join('\n');
   throw new Failure(`"${wanted}" is part of ${matches.length} disputes' names`, fix);
 }

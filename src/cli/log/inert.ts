@@ -2,7 +2,7 @@ import { clip, line } from './words.js';
 
 /** What a forge makes a link, a mention or a closed issue of, with no markup at all. Backslashes do not stop it. */
 const LIVE = [
-  /(?:[a-z]+:\/\/|www\.)(?:[\w./?=&%+~@#-]*[\w/])?/,
+  /(?:(?:[a-z]+:)?\/\/|www\.)(?:[\w./?=&%+~@#-]*[\w/])?/,
   /[\w.+-]*@(?:[\w./-]*\w)?/,
   /(?:[\w.-]+\/[\w.-]+)?[#!]\d+/,
   /gh-\d+/,

@@ -12,7 +12,7 @@ const OPEN_LINES = 40;
 const KINDS: Record<string, string> = { '+': 'add', '-': 'del', '@': 'hunk', '\\': 'hunk' };
 
 const lineHtml = (line: string) =>
-  html`<span class="${KINDS[line[0] ?? '']}">${visible(clip(line, LINE_LENGTH))}\n</span>`;
+  html`<span class="${KINDS[line[0] ?? '']}">${visible(clip(line, LINE_LENGTH))}</span>`;
 
 function fileHtml({ path, from, status, modes, patch }: FileDiff, room: number, folded: boolean): Html {
   const mode = status !== 'added' && status !== 'removed' && modes[0] !== modes[1] && `mode ${modes.join(' → ')}`;
