@@ -5,6 +5,7 @@ import { explainError } from '../schema/failure.js';
 import { EXIT } from '../schema/problem.js';
 import { briefCommand } from './commands/brief.js';
 import { decideCommand } from './commands/decide.js';
+import { demoCommand } from './commands/demo.js';
 import { doctorCommand } from './commands/doctor.js';
 import { initCommand } from './commands/init.js';
 import { lintCommand } from './commands/lint.js';
@@ -19,6 +20,7 @@ import { uninstallCommand } from './commands/uninstall.js';
 /** In the order of `disput --help`. */
 const COMMANDS: Command[] = [
   // Setting up
+  demoCommand,
   initCommand,
   // Playing
   startCommand,
