@@ -41,11 +41,12 @@ export function baseSentence({ commit, commits }: Base): string {
 }
 
 /** What a turn did, in a word or two. */
-export function deedOf({ turn, participant, next, verdict, changed }: ReportedTurn): string {
+export function deedOf({ turn, participant, next, verdict, changed, answers }: ReportedTurn): string {
   if (participant === 'user') return turn === 0 ? 'opens' : next === 'DONE' ? 'ends it' : 'decides';
   if (verdict) return `${verdict}s`;
   if (changed) return 'changes code';
-  return next === 'USER' ? 'asks' : 'replies';
+  if (next === 'USER') return 'asks';
+  return answers?.length ? 'answers' : 'comments';
 }
 
 /** What a turn says of each objection. */
