@@ -55,10 +55,11 @@ export const holds = (file: string, content: string): boolean =>
   contentOf(file) === content && (!isScript(content) || (fs.statSync(file).mode & 0o100) !== 0);
 
 /** By a rename, since a hook may be reading the file. */
-export function put(file: string, content: string): void {
+export function put(repo: Repo, name: string, content: string): void {
+  const file = installed(repo, name);
   if (holds(file, content)) return;
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  const draft = `${file}.${process.pid}`;
+  const draft = installed(repo, `draft.${process.pid}`);
   fs.writeFileSync(draft, content, { mode: isScript(content) ? 0o777 : 0o666 });
   fs.renameSync(draft, file);
 }

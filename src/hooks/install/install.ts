@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { hooksDirectory, includeLast, removeInclude } from '../../git/config.js';
 import type { Repo } from '../../git/repo.js';
+import { branchOfRun } from '../run.js';
 import { hooksFault } from './fault.js';
-import { guardFiles, isShim, packageRoot, put } from './files.js';
+import { contentOf, guardFiles, isShim, packageRoot, put } from './files.js';
 import { adoptForeignHooks, namesIn, refreshFormer } from './former.js';
 import { INCLUDE, installed, ON_DEMAND } from './layout.js';
 import { awaitsPreCommit, PRE_COMMIT_INSTALL } from './managers.js';
@@ -13,23 +14,24 @@ import { unshareHooks } from './share.js';
 
 /** Installs the guard, or brings it up to date. Gives notes for the user. */
 export function installHooks(repo: Repo): string[] {
+  // An agent's `npm install` may run `disput init`, and the audit would take any change for tampering.
+  if (branchOfRun(repo)) return ['the hooks are left as they are while the runner plays'];
   const files = guardFiles(repo);
   fs.mkdirSync(installed(repo, 'hooks'), { recursive: true });
-  put(installed(repo, 'paths'), `${process.execPath}\n${packageRoot()}\n`);
-  put(installed(repo, 'refresh'), refresh);
-  put(installed(repo, 'forward'), FORWARD_SHIM);
+  recordPaths(repo);
+  put(repo, 'refresh', refresh);
+  put(repo, 'forward', FORWARD_SHIM);
   const former = refreshFormer(repo);
   const notes = adoptForeignHooks(repo, former);
 
-  for (const [name, content] of Object.entries(files)) put(installed(repo, name), content);
+  for (const [name, content] of Object.entries(files)) put(repo, name, content);
   for (const name of namesIn(installed(repo, 'hooks'))) {
     const file = installed(repo, 'hooks', name);
     if (`hooks/${name}` in files || !isShim(file)) continue;
-    if (ON_DEMAND.includes(name) && isNeeded(repo, former, name)) put(file, FORWARD_SHIM);
+    if (ON_DEMAND.includes(name) && isNeeded(repo, former, name)) put(repo, `hooks/${name}`, FORWARD_SHIM);
     else fs.rmSync(file, { force: true });
   }
   if (hooksDirectory(repo) !== installed(repo, 'hooks')) includeLast(repo, INCLUDE);
-  fs.rmSync(installed(repo, 'former'), { force: true });
   refreshFormer(repo);
 
   const fault = hooksFault(repo);
@@ -37,6 +39,14 @@ export function installHooks(repo: Repo): string[] {
   if (awaitsPreCommit(repo, former))
     notes.push(`to install the pre-commit framework beside disput: ${PRE_COMMIT_INSTALL}`);
   return notes;
+}
+
+/** Where Node and the package are. While a runner watches the hooks, paths that still work are kept. */
+function recordPaths(repo: Repo): void {
+  const watched = namesIn(installed(repo, 'runs')).some((name) => name.endsWith('.json'));
+  const recorded = contentOf(installed(repo, 'paths'))?.split('\n', 2);
+  if (watched && recorded?.every((each) => fs.existsSync(each))) return;
+  put(repo, 'paths', `${process.execPath}\n${packageRoot()}\n`);
 }
 
 /** A former directory in the work tree may hold the hook in another worktree. */
@@ -49,8 +59,8 @@ function isNeeded(repo: Repo, former: string, hook: string): boolean {
 export function uninstallHooks(repo: Repo): string[] {
   const notes = unshareHooks(repo);
   if (fs.existsSync(installed(repo, 'hooks'))) {
-    put(installed(repo, 'refresh'), refresh);
-    put(installed(repo, 'forward'), FORWARD_SHIM);
+    put(repo, 'refresh', refresh);
+    put(repo, 'forward', FORWARD_SHIM);
     notes.push(...adoptForeignHooks(repo, refreshFormer(repo)));
   }
   removeInclude(repo, INCLUDE);

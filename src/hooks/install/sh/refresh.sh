@@ -19,22 +19,24 @@ put() {
   printf '%s\n' "$2" >"$dir/$1.$$" && mv -f "$dir/$1.$$" "$dir/$1"
 }
 
-anchor=
-[ -f "$dir/former" ] && { read -r _ && IFS= read -r anchor; } <"$dir/former"
-if [ "$anchor" != "$dir" ] || ! [ -f "$dir/anchor.config" ] || ! [ -f "$dir/absolute.config" ]; then
-  quoted() { sed 's/[\\"]/\\&/g'; }
-  pattern=$(printf '%s\n' "$common" | sed 's/[\\*?[]/\\&/g' | quoted)
-  put absolute.config "[core]
+update() {
+  [ "$(cat "$dir/$1" 2>/dev/null)" = "$2" ] || put "$@"
+}
+
+quoted() { sed 's/[\\"]/\\&/g'; }
+pattern=$(printf '%s\n' "$common" | sed 's/[\\*?[]/\\&/g' | quoted)
+update absolute.config "[core]
 	hooksPath = \"$(printf '%s\n' "$dir" | quoted)/hooks\""
-  put anchor.config "[includeIf \"gitdir:$pattern\"]
+update anchor.config "[includeIf \"gitdir:$pattern\"]
 	path = absolute.config
 [includeIf \"gitdir:$pattern/worktrees/\"]
 	path = absolute.config"
-fi
 
 for hook; do
-  if [ -x "$former/$hook" ] && ! [ -e "$dir/hooks/$hook" ]; then cp "$dir/forward" "$dir/hooks/$hook"; fi
+  [ -x "$former/$hook" ] && ! [ -e "$dir/hooks/$hook" ] &&
+    cp "$dir/forward" "$dir/forward.$$" && mv -f "$dir/forward.$$" "$dir/hooks/$hook"
 done
 
+# Written even when it is unchanged: the shims compare its time with that of the config.
 put former "$former
 $dir"
