@@ -39,9 +39,9 @@ export function checkPlayers(repo: Repo, { participants, guardrails, limits }: C
 /** The runner does not play unguarded. `installHooks` keeps other hooks, and throws if the guard is still not live. */
 export function ensureHooks(repo: Repo, voice: Voice): void {
   const fault = hooksFault(repo);
-  if (!fault) return;
+  // Also without a fault: after a move, the first hook would update their files, and the audit would blame the agent.
   const notes = installHooks(repo);
-  for (const text of [`${fault.message}; installed them again`, ...notes]) voice.say(text);
+  if (fault) for (const text of [`${fault.message}; installed them again`, ...notes]) voice.say(text);
 }
 
 export function personsEdits(files: string[]): Failure {

@@ -38,6 +38,6 @@ export function hookFiles(repo: Repo): string[] {
   return [
     path.join(repo.commonDir, 'config'),
     path.join(repo.gitDir, 'config.worktree'),
-    ...[...own, 'hooks', 'config-hooks'].map((name) => installed(repo, name)),
+    ...[...own, 'former', 'hooks', 'config-hooks'].map((name) => installed(repo, name)),
   ];
 }

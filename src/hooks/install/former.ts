@@ -21,22 +21,6 @@ export function namesIn(folder: string): string[] {
 export const formerHooks = (former: string): string[] =>
   namesIn(former).filter((name) => [...GUARDED, ...ON_DEMAND, ...FORWARDED].includes(name));
 
-/**
- * Does now what the next hook would do, after a move or a change among the former hooks.
- * Until then, a snapshot of the hooks would differ from a later one through nobody's fault.
- */
-export function settleHooks(repo: Repo): void {
-  const [former = '', anchor] = contentOf(installed(repo, 'former'))?.split('\n') ?? [];
-  const time = (file: string) => fs.statSync(file).mtimeMs;
-  const lacksShim = (hook: string) =>
-    fs.existsSync(path.resolve(repo.root, former || '/', hook)) && !fs.existsSync(installed(repo, 'hooks', hook));
-  const settled =
-    anchor === installed(repo) &&
-    time(installed(repo, 'former')) > time(path.join(repo.commonDir, 'config')) &&
-    !ON_DEMAND.some(lacksShim);
-  if (!settled) refreshFormer(repo);
-}
-
 /** What others wrote into disput's hooks directory, taking it for the repository's. */
 export const foreignHooks = (repo: Repo): string[] =>
   namesIn(installed(repo, 'hooks')).filter((name) => !isShim(installed(repo, 'hooks', name)));
