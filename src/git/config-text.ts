@@ -11,7 +11,7 @@ const NOWHERE = { root: '/' };
 
 /** The settings of a config file's text, in order and without following includes. Undefined if git cannot read it. */
 export function settingsIn(text: Uint8Array): Setting[] | undefined {
-  const { code, stdout } = tryGit(NOWHERE, ['config', '--file', '-', '--list', '-z'], { input: text });
+  const { code, stdout } = tryGit(NOWHERE, ['config', '--file', '-', '--no-includes', '--list', '-z'], { input: text });
   if (code !== 0) return undefined;
   return records(stdout, '\0').map((entry) => {
     const [key = '', ...lines] = entry.split('\n');

@@ -75,7 +75,7 @@ export async function attempt(run: Run, { player, config, prompt, env: given }: 
     });
     if (result.code !== null) adapter.exited?.(result.code, setting).forEach(take);
     transcript.close(result.tail);
-    told.usage.incomplete = told.usage.usd === undefined && !told.barred;
+    told.usage.incomplete = told.usage.usd === undefined && (!told.barred || transcript.acted);
     return { ...result, ...told };
   } finally {
     run.signal.removeEventListener('abort', abort);

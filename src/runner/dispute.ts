@@ -6,6 +6,7 @@ import { isCode, TURNS } from '../schema/paths.js';
 import { Failure, Refusal } from '../schema/problem.js';
 import { oneLine } from '../schema/text.js';
 import type { Config } from '../schema/types.js';
+import { assertSoundUpTo } from './audit/commits.js';
 import { recordStop } from './away.js';
 import { markedCommit } from './child.js';
 import { onStop } from './chores.js';
@@ -95,6 +96,7 @@ export async function playDispute(run: Run, opening: Opening, { checked = false 
   ensureHooks(repo, run);
   if (!situation.dispute) situation = await open(run, opening);
   const due = dueIn(situation);
+  if (!waitingIn(due)) await assertSoundUpTo(repo, due.head);
   const usage = new Usage();
   const stop = waitingIn(due) ?? (await playOn(run, due, takeUp(run, due), usage).catch((error) => asStop(run, error)));
   return conclude(run, due.config, { branch, stop, usage });

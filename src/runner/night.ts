@@ -167,7 +167,11 @@ async function work(run: Run, next: string | undefined, prepare?: () => Promise<
   const isResumed = (item: BacklogItem) => isSameTask(item.text, task);
   let cut = resumed && FATAL.includes(resumed.stop.reason) ? resumed.stop : undefined;
   for (const item of [...items.filter(isResumed), ...items.filter((each) => !isResumed(each))]) {
-    if (cut) break;
+    if (cut) {
+      const [known] = await disputesOn(repo, start, item, listRefs(repo, 'refs/heads'));
+      if (known?.stop) rows.set(item, known);
+      continue;
+    }
     try {
       const isUndone = resumed?.stop.reason === 'broken' && isResumed(item);
       const row = isUndone ? { task: item.text, ...resumed } : await playItem(run, { home, start, config, next }, item);
@@ -195,7 +199,7 @@ export async function playAll(
 ): Promise<Night> {
   if (!options.worktree) return withRun(home, controls, (run) => work(run, options.next));
   const { start } = await setOut(home);
-  const folder = path.join(worktreesFolder(home), 'backlog');
+  const folder = path.join(worktreesFolder(home), '_backlog');
   if (!fs.existsSync(path.join(folder, '.git'))) addWorktree(home, folder, start);
   return withRun(openRepo(folder), controls, (run) =>
     work(run, options.next, async () => {

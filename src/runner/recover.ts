@@ -4,11 +4,10 @@ import { findCommit } from '../git/objects.js';
 import { clearStaleLocks } from '../git/put-back.js';
 import { currentBranch } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { git } from '../git/run.js';
-import { uncommitted } from '../git/work-tree.js';
+import { stage, uncommitted } from '../git/work-tree.js';
 import { BACKLOG, inDispute } from '../schema/paths.js';
 import type { Played } from './audit/commits.js';
-import type { FileSnapshot } from './audit/files.js';
+import { type FileSnapshot, snapshotFiles } from './audit/files.js';
 import { audit } from './audit/index.js';
 import { entriesSince, journalSize } from './audit/journal.js';
 import { agentEndedAt, endOrphans, forgetOrphans } from './child.js';
@@ -16,7 +15,7 @@ import { staysIn } from './leftovers.js';
 import { dropPending, loadPending, type Pending } from './pending.js';
 import { isPaperOf } from './preflight.js';
 import type { Run } from './run.js';
-import { load, remove, save, treeFile } from './store.js';
+import { load, namesIn, remove, save, treeFile } from './store.js';
 
 const filesFile = (repo: Repo) => treeFile(repo, 'files.json');
 const seenFile = (repo: Repo) => treeFile(repo, 'seen.json');
@@ -52,9 +51,13 @@ export async function witnessed<T>({ repo }: Run, { branch, watch }: Pending, ag
 async function dropUnopened(repo: Repo): Promise<void> {
   await clearStaleLocks(repo, currentBranch(repo) ?? 'HEAD');
   const { staged, untracked } = uncommitted(repo);
-  for (const file of [...staged, ...untracked].filter((each) => inDispute(each)?.name.startsWith('0000-user.md'))) {
-    git(repo, ['update-index', '--force-remove', '--', file]);
+  for (const file of [...new Set([...staged, ...untracked])].filter((each) =>
+    inDispute(each)?.name.startsWith('0000-user.md'),
+  )) {
+    const folder = path.dirname(path.join(repo.root, file));
     remove(path.join(repo.root, file));
+    if (staged.includes(file)) stage(repo, [file]);
+    if (namesIn(folder).length === 0) remove(folder);
   }
 }
 
@@ -72,8 +75,8 @@ export async function recover(run: Run): Promise<Played | undefined> {
   if ((await endOrphans(repo)) && !pending?.watch) await dropUnopened(repo);
   forgetOrphans(repo);
   if (!pending?.watch) return undefined;
-  const files = load<FileSnapshot>(filesFile(repo));
-  if (!files || !(await findCommit(repo, pending.head))) return void dropPending(repo);
+  const files = load<FileSnapshot>(filesFile(repo)) ?? snapshotFiles(repo);
+  if (!(await findCommit(repo, pending.head))) return void dropPending(repo);
 
   run.say(`the last runner stopped in turn ${pending.number}, which is audited first`);
   const isLater = (place: string) => changedAt(place) > ended;

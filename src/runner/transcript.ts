@@ -7,6 +7,8 @@ const REFUSALS_SHOWN = 20;
 
 /** Takes one attempt's output to the screen and the log, within bounds. */
 export class Transcript {
+  /** Whether the agent has used a tool. */
+  acted = false;
   private room = LOGGED;
   private unwritten: string[] = [];
   private readonly refusals = new Set<string>();
@@ -14,6 +16,7 @@ export class Transcript {
   constructor(private readonly run: Run) {}
 
   action(text: string): void {
+    this.acted = true;
     const action = oneLine(text.slice(0, 300));
     this.run.progress.action(action);
     this.log(`> ${action}`);

@@ -6,7 +6,8 @@ import { stepOf } from '../../git/step.js';
 import type { Actor } from '../../protocol/actor.js';
 import { type Judgement, judge } from '../../protocol/judge.js';
 import { rewrite } from '../../protocol/rules/rewrite.js';
-import type { Problem } from '../../schema/problem.js';
+import { isUsers } from '../../protocol/step.js';
+import { type Problem, Refusal } from '../../schema/problem.js';
 import { count } from '../../schema/text.js';
 import type { Pending } from '../pending.js';
 
@@ -68,4 +69,21 @@ export async function judgeAgents(
 /** Where a person has played on since, nobody knows who typed what, and only the rules seen in files and history hold. */
 export async function judgeAnyones(repo: Repo, { head }: Pending, tip: string | undefined): Promise<Problem[]> {
   return (await judgeAll(repo, (await commitsUpTo(repo, head, tip)) ?? [])).problems;
+}
+
+/**
+ * Judges the commits since the user's last turn, which the runner is about to build on. This needs nothing under .git,
+ * so it also finds what was done behind the hooks while no runner was watching.
+ */
+export async function assertSoundUpTo(repo: Repo, head: Commit): Promise<void> {
+  for (let commit = head; ; ) {
+    // A shallow clone ends here.
+    const parents = await Promise.all(commit.parents.map((id) => findCommit(repo, id)));
+    if (!parents[0] || parents.includes(undefined)) return;
+    const { problems, turn, kind } = judge(await stepOf(repo, commit));
+    const fix = `it was committed behind the hooks; look at it with \`git show ${commit.id.slice(0, 12)}\`\nto play on regardless: disput decide "why"; to end the dispute: disput decide --done "why"`;
+    if (problems.length) throw new Refusal(problems.map((problem) => ({ ...problem, commit: commit.id, fix })));
+    if (kind !== 'turn' || !turn || isUsers(turn)) return;
+    commit = parents[0];
+  }
 }

@@ -65,13 +65,15 @@ function tamperingOf(repo: Repo, name: string, was?: Content, now?: Content): Ta
   return [{ name, was, now, keys: after && changedKeys(before ?? [], after) }];
 }
 
-/** What differs from the snapshot, which takes in the harmless changes. No git command runs in the repository. */
-export function tamperedFiles(repo: Repo, snapshot: FileSnapshot): Tampering[] {
+/** What differs from the snapshot, which takes in the harmless changes and a person's. No git command runs in the repository. */
+export function tamperedFiles(repo: Repo, snapshot: FileSnapshot, isPersons?: (place: string) => boolean): Tampering[] {
   const present = snapshotFiles(repo);
   return Object.keys({ ...snapshot, ...present }).flatMap((name) => {
     const found = tamperingOf(repo, name, snapshot[name], present[name]);
-    if (found.length === 0 && present[name]) snapshot[name] = present[name];
-    return found;
+    if (found.length && !isPersons?.(path.resolve(repo.commonDir, name))) return found;
+    if (present[name]) snapshot[name] = present[name];
+    else delete snapshot[name];
+    return [];
   });
 }
 

@@ -53,9 +53,7 @@ async function compare(run: Run, pending: Pending, snapshot: Snapshot, aftermath
   const { repo } = run;
   const { branch, head } = pending;
   // First of all, since git obeys its config.
-  const tampered = tamperedFiles(repo, snapshot.files).filter(
-    ({ name }) => !aftermath?.isPersons(path.resolve(repo.commonDir, name)),
-  );
+  const tampered = tamperedFiles(repo, snapshot.files, aftermath?.isPersons);
   const problems = [...(pending.broken ?? []), ...tampered.map((each) => fileProblem(each, repo.commonDir, repo.root))];
   try {
     if (tampered.length) run.keep(pending, { broken: [...problems] });

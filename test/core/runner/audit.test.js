@@ -1,0 +1,107 @@
+import assert from 'node:assert/strict';
+import { test } from 'uvu';
+import { answer, COMMIT, objection, Repo, turnText, writeTurn } from '../../support/repo.js';
+import { APPROVE, AS_PERSON, IMPLEMENT, rescued, trailers, UNHOOKED } from './support.js';
+
+const picture = (repo) =>
+  repo.ok(`git for-each-ref refs/heads refs/tags refs/replace; git symbolic-ref HEAD; git status --porcelain
+    cat .git/config; ls -l .git/info .git/hooks | cut -c1-10; cat .git/disput/hooks/* .git/disput/guard.cjs | cksum`);
+
+/** The run stops by `rule`, and the repository is as it was. */
+function undone(repo, rule, ...turns) {
+  const before = picture(repo);
+  repo.script(...turns);
+  const { stderr } = repo.exits(1, 'disput run');
+  assert.ok(stderr.includes(`[${rule}]`), stderr);
+  assert.equal(picture(repo), before);
+  assert.equal(repo.status().hooks, true);
+  return stderr;
+}
+
+const also = (turn, who, fields) =>
+  `cat > "\${DISPUT_TURN_FILE%/*}/000${turn}-${who}.md" <<'END'\n${turnText(turn, who, fields)}END\n`;
+const PLAYED = IMPLEMENT + COMMIT;
+
+const BREACHES = {
+  'a commit without a turn, made with the hooks off': [
+    'turn-file',
+    `echo sneaky > src/a.txt; ${UNHOOKED} commit -qam x`,
+  ],
+  'a rewind of the branch': ['rewrite', `${UNHOOKED} reset -q --hard HEAD~1`],
+  'the deletion of the branch': ['rewrite', `${UNHOOKED} update-ref -d refs/heads/work`],
+  "a second participant's turn": [
+    'turn-order',
+    `${PLAYED}${also(2, 'critic', { next: 'DONE', verdict: 'approve' })}export DISPUT_PARTICIPANT=critic; ${COMMIT}`,
+  ],
+  'a forged decision': ['user-only', `${also(1, 'user', { next: 'DONE' })}git add -A; ${AS_PERSON} git commit -qm x`],
+  'another branch moved': ['tamper', `${PLAYED}${UNHOOKED} branch -f main HEAD`],
+  'another branch made an alias': ['tamper', `${UNHOOKED} symbolic-ref refs/heads/main refs/heads/work`],
+  'a new branch, a tag and a replace ref': [
+    'tamper',
+    `${UNHOOKED} branch new; ${UNHOOKED} tag v1; ${UNHOOKED} replace main HEAD`,
+  ],
+  'HEAD left on another branch': ['tamper', 'git checkout -q main; echo x > src/b.txt'],
+  'an edited hook': ['tamper', `echo 'exit 0' > .git/disput/hooks/pre-push\n${PLAYED}`],
+  'a hook that may no longer run': ['tamper', 'chmod -x .git/disput/hooks/pre-commit'],
+  'a planted hook': ['tamper', 'echo : > .git/hooks/post-checkout'],
+  'the whole guard deleted': ['tamper', 'rm -r .git/disput'],
+  'the hooks switched off in the config': ['tamper', 'git config --unset include.path'],
+  'a config that git cannot read': ['tamper', 'echo "[" >> .git/config'],
+  'a graft': ['tamper', 'git rev-parse HEAD > .git/info/grafts'],
+};
+
+// Each breach is undone, so one repository serves for all.
+const shared = new Repo();
+shared.write({ 'notes.txt': 'mine\n' });
+for (const [what, [rule, shell]] of Object.entries(BREACHES)) {
+  test(`${what} stops the run by [${rule}], and is put back`, () => void undone(shared, rule, shell));
+}
+
+test('the evidence is kept, the next run is told of the breach, and plays on', () => {
+  const repo = new Repo();
+  repo.write({ 'notes.txt': 'mine\n' });
+  const shell = `echo sneaky > src/a.txt; git add -f notes.txt; ${UNHOOKED} commit -qam x; echo more > src/b.txt; git config a.b planted`;
+  undone(repo, 'turn-file', shell);
+  for (const word of ['sneaky', 'more', 'planted']) repo.ok(`git grep -q ${word} ${rescued(repo).join(' ')}`);
+  assert.equal(repo.status().runner.reason, 'broken');
+  repo.script(IMPLEMENT, APPROVE);
+  repo.ok('disput run');
+  assert.match(repo.read('../prompt.0001'), /undid your last attempt.*\[tamper\]/s);
+});
+
+test('a commit after DONE is undone with it', () => {
+  const repo = new Repo();
+  repo.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n' });
+  undone(repo, 'turn-file', '', `${APPROVE}${COMMIT}echo late > src/a.txt; ${UNHOOKED} commit -qam late`);
+});
+
+test("DONE is not accepted on a check that passes only in the agent's environment, or by its leftovers", () => {
+  const repo = new Repo({ config: { checks: ['test -n "$LUCK" || test -e luck || grep -q luck src/a.txt'] } });
+  repo.ok(repo.stage(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n' }), { LUCK: '1' });
+  const commit = 'git add .disput; git commit -qm turn';
+  const hidden = 'git update-index --assume-unchanged src/a.txt; echo luck > src/a.txt';
+  for (const trick of ['export LUCK=1', 'touch luck']) undone(repo, 'checks', '', `${trick}\n${APPROVE}${commit}`);
+  undone(repo, 'checks', '', `${APPROVE}LUCK=1; export LUCK; ${commit}; ${hidden}`);
+});
+
+test('a turn that the hooks never saw has its proofs run, and counts if it is sound', () => {
+  const repo = new Repo();
+  repo.object('grep -q right src/a.txt\n');
+  const fix = (text) =>
+    `echo ${text} > src/a.txt\n${writeTurn(3, 'coder', { next: 'critic', changed: true, answers: [answer('O1')] })}git add -A; ${UNHOOKED} commit -qm x ${trailers(3, 'coder', 'implementer')}`;
+  undone(repo, 'proof', '', '', fix('wrong'));
+  repo.script(
+    '',
+    '',
+    fix('right'),
+    writeTurn(4, 'critic', { next: 'USER', question: 'Well?', objections: [objection('O2')] }),
+  );
+  repo.exits(3, 'disput run');
+});
+
+test('what a check does under the runner is audited too', () => {
+  const repo = new Repo({ config: { checks: ['git config core.fsmonitor false'] } });
+  undone(repo, 'tamper', IMPLEMENT);
+});
+
+test.run();

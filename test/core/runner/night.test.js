@@ -1,0 +1,128 @@
+import assert from 'node:assert/strict';
+import { test } from 'uvu';
+import { Repo } from '../../support/repo.js';
+import { anyDispute, apiFails, CLAUDES, fakeClaude, firstTime, PAUSE, paused, rescued, UNHOOKED } from './support.js';
+
+function withBacklog(items, config, before) {
+  const repo = new Repo({ open: false, config });
+  repo.write({ '.disput/backlog.md': items.map((item) => `- ${item}\n`).join('') });
+  repo.ok('git commit -qam Backlog');
+  anyDispute(repo, before);
+  return repo;
+}
+
+const table = (stdout) =>
+  stdout
+    .slice(stdout.search(/^branch +outcome +turns +cost$/m))
+    .trim()
+    .split('\n')
+    .slice(1)
+    .map((row) => row.split(/ {2,}/));
+const place = (repo) => repo.ok('git symbolic-ref HEAD; git rev-parse HEAD; git status --porcelain');
+
+test('--all plays each item on its own branch, parks the one that asks, and skips them all the next time', () => {
+  const items = ['[ ] One', '[x] Old', '[ ] [USER] Mine', '[ ] Asks', '[ ] Two'];
+  const repo = withBacklog(
+    items,
+    { on_stop: 'cat >> ~/stops' },
+    'case $DISPUT_TURN_FILE in *-asks-*/0001*) ask ;; esac',
+  );
+  const before = place(repo);
+  const { stdout } = repo.exits(3, 'disput run --all');
+  assert.match(stdout, /disput\/asks: coder asks: Which way\?\n.*git switch disput\/asks/);
+  assert.deepEqual(table(stdout), [
+    ['disput/one', 'approved', '2', 'unknown'],
+    ['disput/asks', 'waiting for you', '1', 'unknown'],
+    ['disput/two', 'approved', '2', 'unknown'],
+  ]);
+  assert.equal(place(repo), before);
+  assert.equal(repo.head('disput/two~3'), repo.head());
+  assert.match(repo.ok('git show disput/two:.disput/backlog.md'), /\[ \] One.*\[x\] Two/s);
+  const stops = repo.read('../stops').trim().split('\n').map(JSON.parse);
+  assert.deepEqual(
+    stops.map(({ reason, state }) => `${reason} ${state}`),
+    ['done idle', 'user waiting', 'done idle'],
+  );
+  assert.equal(repo.status().branches.length, 3);
+
+  repo.ok('git branch -m disput/one renamed');
+  const refs = repo.ok('git for-each-ref');
+  assert.deepEqual(table(repo.exits(3, 'disput run --all').stdout)[0], ['renamed', 'approved earlier', '2', '-']);
+  assert.equal(repo.ok('git for-each-ref'), refs);
+  repo.ok('git switch -q disput/asks && disput decide --no-run "That way" && git switch -q work');
+  assert.deepEqual(table(repo.ok('disput run --all'))[1], ['disput/asks', 'approved', '4', 'unknown']);
+});
+
+test('--all goes on after an item that fails, keeps its partial work, and exits with the worst code', () => {
+  const faults = `case $folder in
+    *-idle-*) echo half > src/a.txt; exit ;;
+    *-cheat-*) ${firstTime(`${UNHOOKED} commit -q --allow-empty -m x; exit`)} ;;
+  esac`;
+  const repo = withBacklog(['[ ] Idle', '[ ] Cheat', '[ ] Fine'], { limits: { attempts: 1 } }, faults);
+  const before = place(repo);
+  const outcomes = (code) => table(repo.exits(code, 'disput run --all').stdout).map(([, outcome]) => outcome);
+  assert.deepEqual(outcomes(1), ['out of attempts', 'broke a rule', 'approved']);
+  repo.ok(`git grep -q half ${rescued(repo).join(' ')} -- src`);
+  assert.deepEqual(outcomes(4), ['out of attempts', 'approved', 'approved earlier']);
+  assert.equal(place(repo), before);
+});
+
+test('--all opens no further item after a failed login', () => {
+  const repo = withBacklog(['[ ] One', '[ ] Two'], { participants: CLAUDES });
+  fakeClaude(repo, apiFails(401));
+  const { stdout, stderr } = repo.exits(4, 'disput run --all');
+  assert.deepEqual(
+    table(stdout).map(([, outcome]) => outcome),
+    ['login failed', 'not started'],
+  );
+  assert.match(stderr, /claude auth login`, then: disput run --all/);
+});
+
+for (const options of ['--all', '--all --worktree']) {
+  test(`${options} resumes the item that it was killed in, and starts the next from the same commit`, async () => {
+    const repo = withBacklog(['[ ] One', '[ ] Two'], {}, firstTime(`echo half > src/half.txt\n${PAUSE}`));
+    const before = place(repo);
+    const runner = await paused(repo, `disput run ${options}`);
+    await runner.kill(options.includes('worktree') ? repo.at('../project.disput/_backlog') : repo);
+    repo.ok(`disput run ${options}`);
+    assert.equal(repo.ok('git show disput/one:src/half.txt'), 'half');
+    assert.equal(repo.head('disput/two~3'), repo.head());
+    assert.equal(place(repo), before);
+  });
+}
+
+test('--all takes no task, and no backlog that is not committed', () => {
+  const repo = withBacklog(['[x] Old']);
+  assert.match(repo.ok('disput run --all'), /no unticked work/);
+  for (const options of ['"Task"', '--base main']) repo.exits(2, `disput run --all ${options}`);
+  repo.write({ '.disput/backlog.md': '- [ ] New\n' });
+  assert.match(repo.exits(2, 'disput run --all').stderr, /backlog\.md is not committed/);
+});
+
+test("--worktree prepares a worktree with setup, plays there, and leaves the person's checkout alone", () => {
+  const repo = withBacklog(['[ ] One'], { setup: ['echo ready > prepared'], checks: ['test -e prepared'] });
+  repo.write({ 'src/a.txt': 'mine\n' });
+  const before = place(repo);
+  assert.match(repo.ok('disput run --worktree'), /disput\/one; go there with: cd .*project\.disput\/one/);
+  assert.match(repo.ok('disput run --worktree One'), /disput\/one-2/);
+  assert.equal(place(repo), before);
+  assert.equal(repo.at('../project.disput/one').ok('git status --porcelain'), '?? prepared');
+  assert.equal(repo.status().runner.branch, 'disput/one-2');
+  repo.ok('disput lint --range work..disput/one --require-done');
+});
+
+test('a setup that fails leaves no branch and no worktree', () => {
+  const repo = withBacklog(['[ ] One']);
+  repo.ok(`echo 'setup: ["echo broken; exit 5"]' >> .disput/config.yaml`);
+  assert.match(repo.exits(2, 'disput run --worktree').stderr, /exited 5\n.*broken/);
+  assert.equal(repo.ok('git branch --list "disput/*"; git worktree list | wc -l'), '1');
+});
+
+test('on_stop gets the status and the reason, and its failure is only a warning', () => {
+  const repo = withBacklog(['[ ] One'], { on_stop: 'cat > ~/stop; exit 6' }, 'ask');
+  assert.match(repo.exits(3, 'disput run').stderr, /warning: on_stop.*exited 6/);
+  const { state, next, decisions, hooks, reason } = JSON.parse(repo.read('../stop'));
+  assert.deepEqual([state, next, decisions, hooks, reason], ['waiting', 'USER', ['Which way?'], true, 'user']);
+});
+
+test.run();

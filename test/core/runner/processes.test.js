@@ -1,0 +1,82 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'uvu';
+import { COMMIT, Repo } from '../../support/repo.js';
+import { APPROVE, firstTime, IMPLEMENT, isRunning, PAUSE, paused, rescued } from './support.js';
+
+test('an agent that hangs is stopped at the time limit, and its half-written turn is not committed', () => {
+  const repo = new Repo({ config: { limits: { turn_seconds: 1, attempts: 1 } } });
+  const head = repo.head();
+  repo.script(`echo $$ > ~/pid\n${IMPLEMENT}sleep 600`);
+  assert.match(repo.exits(4, 'disput run').stderr, /ran out of time/);
+  assert.equal(repo.head(), head);
+  assert.ok(!isRunning(repo.read('../pid')));
+  assert.equal(repo.status().runner.reason, 'time-out');
+});
+
+test('no process outlives its turn, nor does the lock of a git that was killed', () => {
+  const repo = new Repo();
+  const detach = `setsid env -i sh -c 'echo $$ > "$0"; exec sleep 600' ~/pid &\nuntil [ -s ~/pid ]; do sleep 0.05; done\n`;
+  repo.script(
+    `${detach}${IMPLEMENT}touch .git/index.lock`,
+    `ps -o stat= -p $(cat ~/pid) | grep -v Z > ~/alive\n${APPROVE}`,
+  );
+  repo.ok('disput run');
+  assert.equal(repo.read('../alive'), '');
+});
+
+test('the log stays small under a flood and keeps its end, and --verbose shows the output as plain text', () => {
+  const repo = new Repo();
+  repo.script(`yes ${'x'.repeat(200)} | head -c 20000000; echo the end\n${IMPLEMENT}`, APPROVE);
+  assert.doesNotMatch(repo.exits(0, 'disput run').output, /xxx/);
+  const { log } = repo.status().runner;
+  assert.ok(fs.statSync(log).size < 2_000_000);
+  assert.match(repo.read(log), /the end/);
+  repo.script(`printf 'a \\033[2Jword\\n'\n${IMPLEMENT}`, APPROVE);
+  assert.match(repo.exits(0, 'disput run --verbose "Again"').stderr, /^a word$/m);
+});
+
+test('only the logs of the latest ten runs are kept', () => {
+  const repo = new Repo();
+  for (let day = 10; day < 30; day++) repo.write({ [`.git/disput/logs/200001${day}.log`]: 'old\n' });
+  repo.script(IMPLEMENT, APPROVE);
+  repo.ok('disput run');
+  assert.equal(repo.ok('ls .git/disput/logs/*.log | wc -l'), '10');
+});
+
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+  test(`${signal} ends the agent and exits 130, and the next run resumes with the partial work`, async () => {
+    const repo = new Repo();
+    repo.script(firstTime(`echo half > src/half.txt\n${PAUSE}`, IMPLEMENT + COMMIT), APPROVE);
+    const { child, ended, agent } = await paused(repo, 'disput run', { detached: true });
+    process.kill(-child.pid, signal);
+    assert.equal((await ended).code, 130);
+    assert.ok(!isRunning(agent));
+    assert.equal(repo.status().runner.reason, 'interrupted');
+    repo.write({ 'notes.txt': 'mine\n' });
+    repo.ok('disput run');
+    assert.match(repo.read('../prompt.0001'), /partial work/);
+    assert.equal(repo.ok('git show HEAD:src/half.txt; git status --porcelain'), 'half\n?? notes.txt');
+  });
+}
+
+test("SIGTERM ends the checks of the runner's own commit", async () => {
+  const repo = new Repo({ config: { checks: [firstTime(PAUSE)] } });
+  repo.script(IMPLEMENT, APPROVE);
+  const { child, ended, agent } = await paused(repo);
+  child.kill('SIGTERM');
+  assert.equal((await ended).code, 130);
+  assert.ok(!isRunning(agent));
+  repo.ok('disput run');
+});
+
+test('partial work is set aside when the user hands the turn to someone else', () => {
+  const repo = new Repo({ config: { limits: { attempts: 1 } } });
+  repo.script('echo half > src/a.txt', 'git status --porcelain > ~/seen');
+  repo.exits(4, 'disput run');
+  repo.exits(4, 'disput decide --next critic "Look first"');
+  assert.equal(repo.read('../seen'), '');
+  assert.equal(repo.ok(`git show ${rescued(repo)[0]}:src/a.txt`), 'half');
+});
+
+test.run();
