@@ -14,21 +14,22 @@ import { questionOf } from './question.js';
 import { savedBacklog } from './saved-backlog.js';
 import { type Situation, situationOf } from './situation.js';
 
-function outline(dispute: Dispute) {
+function outline(dispute: Dispute, standing: 'open' | 'closed') {
   const last = dispute.turns.at(-1);
   return {
     dispute: dispute.name,
     task: dispute.turns[0]?.task ?? null,
-    outcome: outcomeOf(dispute),
+    outcome: outcomeOf(dispute, standing),
     turn: dispute.last,
     next: last?.next ?? null,
     question: (last?.next === 'USER' && last.question) || null,
   };
 }
 
+/** The latest dispute of an idle branch. */
 async function lastOutline(repo: Repo, head: string) {
   const folder = await lastDispute(repo, head);
-  return folder ? outline(await readDispute(repo, folder)) : null;
+  return folder ? outline(await readDispute(repo, folder), 'closed') : null;
 }
 
 /** The other local branches that have an open dispute, or a finished one that this branch lacks. */
@@ -40,7 +41,7 @@ async function otherBranches(repo: Repo, { branch, head }: Situation) {
     const { tree } = await readCommit(repo, id);
     const [open] = (await stateAt(repo, tree)).open;
     const hasOwn = (await foldersAt(repo, tree)).some((folder) => !here.has(folder.id));
-    const dispute = open ? outline(open) : hasOwn && (await lastOutline(repo, id));
+    const dispute = open ? outline(open, 'open') : hasOwn && (await lastOutline(repo, id));
     if (dispute) found.push({ branch: shortName(ref), worktree, ...dispute });
   }
   return found;

@@ -1,17 +1,17 @@
 import { lastPlayed } from '../../git/history.js';
 import type { Commit } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
-import { foldersAt, readDispute } from '../../git/state.js';
+import { foldersAt, readDispute, standingOfFolder } from '../../git/state.js';
 import { ledgerOf } from '../../protocol/ledger.js';
+import { type Outcome, outcomeOf } from '../../protocol/outcome.js';
 import { count } from '../../schema/text.js';
-import { type Standing, standingOf } from './standing.js';
 import { clip, line } from './words.js';
 
 /** One entry of `log --list --json`. */
 export interface Listed {
   dispute: string;
   task: string | null;
-  outcome: Standing;
+  outcome: Outcome;
   turns: number;
   objections: number;
   date: Date | null;
@@ -27,7 +27,7 @@ export async function listDisputes(repo: Repo, head: Commit): Promise<Listed[]> 
     return {
       dispute: folder.name,
       task: dispute.turns[0]?.task ?? null,
-      outcome: await standingOf(repo, folder, dispute, ledger),
+      outcome: outcomeOf(dispute, await standingOfFolder(repo, folder)),
       turns: dispute.turns.length,
       objections: ledger.objections.length,
       date: dates.get(folder.name) ?? null,

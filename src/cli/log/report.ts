@@ -2,13 +2,13 @@ import { type Arrival, arrivalsOf, ownCommits } from '../../git/history.js';
 import { type Commit, readCommit, readFile } from '../../git/objects.js';
 import { isAncestor, revList } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
-import { configAt, type Folder, readDispute } from '../../git/state.js';
+import { configAt, type Folder, readDispute, standingOfFolder } from '../../git/state.js';
 import { ledgerOf, type Objection } from '../../protocol/ledger.js';
+import { type Outcome, outcomeOf } from '../../protocol/outcome.js';
 import { folderOf } from '../../schema/paths.js';
 import type { Problem } from '../../schema/problem.js';
 import { MAX_BYTES } from '../../schema/source.js';
 import type { Turn, TurnFields } from '../../schema/types.js';
-import { type Standing, standingOf } from './standing.js';
 
 export interface ReportedTurn extends TurnFields {
   body: string;
@@ -33,7 +33,7 @@ export interface Base {
 export interface Report {
   dispute: string;
   task: string | null;
-  outcome: Standing;
+  outcome: Outcome;
   next: string | null;
   base: Base | null;
   participants: { name: string; role: string }[];
@@ -71,7 +71,7 @@ export async function reportOf(repo: Repo, head: Commit, folder: Folder): Promis
   // The config of its time: today's may have other participants.
   const config = (await configAt(repo, (arrivals[0]?.commit ?? head).tree))?.value;
   const ledger = ledgerOf(dispute.turns, config);
-  const outcome = await standingOf(repo, folder, dispute, ledger);
+  const outcome = outcomeOf(dispute, await standingOfFolder(repo, folder));
   const [first, last] = [dispute.turns[0], dispute.turns.at(-1)];
   const roles = new Map(dispute.turns.map(({ participant, role }) => [participant, role]));
   if (outcome === 'open') for (const { name, role } of config?.participants ?? []) roles.set(name, role);

@@ -66,4 +66,11 @@ test('a broken record exits 1 with its file and the way out', () => {
   assert.match(stderr, /0001-coder\.md:1, the record is broken: .*decide --done/);
 });
 
+test('a DONE that the record does not bear out is not shown as approved', () => {
+  const repo = new Repo({ hooks: false });
+  repo.object();
+  repo.play(3, 'coder', { next: 'DONE' });
+  assert.equal(repo.status().last.outcome, 'broken');
+});
+
 test.run();
