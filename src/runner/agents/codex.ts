@@ -35,9 +35,11 @@ export const codex: Adapter = {
     writes: [env.CODEX_HOME ?? inHome(env, '.codex')],
   }),
   launch(attempt) {
+    // Its own sandbox cannot start inside disput's.
+    const sandbox = attempt.sandboxed ? 'danger-full-access' : 'workspace-write';
     // Codex reads deny rules from the user's and the project's files only, so denied commands are left to the fence.
     // A login shell would reset PATH, and find them behind it.
-    const settings = ['approval_policy=never', 'allow_login_shell=false', 'sandbox_mode=workspace-write'];
+    const settings = ['approval_policy=never', 'allow_login_shell=false', `sandbox_mode=${sandbox}`];
     return {
       args: ['exec', '--json', ...settings.flatMap((setting) => ['--config', setting]), ...chosen(attempt), '-'],
       stdin: attempt.prompt,
