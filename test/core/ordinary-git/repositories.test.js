@@ -43,7 +43,7 @@ if (new Place().sh('git init --ref-format=reftable').code === 0) {
     repo.ok('disput push');
     repo.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'dropped\n' });
     const old = repo.head();
-    repo.ok('git reset -q --hard @{upstream}');
+    repo.ok('git reset -q --hard @{upstream} && git branch --unset-upstream');
     assert.equal(repo.ok('git for-each-ref --format="%(objectname)" refs/disput/rescue'), old);
     assertGuarded(repo);
   });
