@@ -3,7 +3,7 @@ import path from 'node:path';
 import spawn from 'cross-spawn';
 import { EXIT, Failure } from '../schema/problem.js';
 import type { Repo } from './repo.js';
-import { git, records, tryGit } from './run.js';
+import { git, tryGit } from './run.js';
 import { stage, uncommitted } from './work-tree.js';
 
 export interface CommitOptions {
@@ -50,12 +50,6 @@ export function treeWith(repo: Repo, parent: string | undefined, paths: string[]
 
 /** Puts the index back to a tree. Entries that have not changed keep their flags and cached stats. */
 export const restoreIndex = (repo: Repo, tree: string): string => git(repo, ['read-tree', '--reset', '-i', tree]);
-
-/** The further parents of the merge in progress. */
-export function mergeHeads({ gitDir }: Repo): string[] {
-  const file = path.join(gitDir, 'MERGE_HEAD');
-  return fs.existsSync(file) ? records(fs.readFileSync(file, 'utf8')) : [];
-}
 
 /** Merges into the index and the work tree without committing, and gives the files in conflict. */
 export function beginMerge(repo: Repo, revision: string): string[] {

@@ -23,6 +23,7 @@ export function headBranch(repo: Repo): string | undefined {
   return head === 'ref: refs/heads/.invalid' ? currentBranch(repo) : /^ref: (.+)/.exec(head ?? '')?.[1];
 }
 
+/** The further parents of the merge in progress. */
 export const mergeHeads = (repo: Repo): string[] => records(read(repo, 'MERGE_HEAD') ?? '');
 
 /** `git commit` exports the author's date to its hooks, as `@seconds zone`. */

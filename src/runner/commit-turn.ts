@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { runTrials } from '../fence/trials.js';
-import { type CommitOptions, commit, mergeHeads, restoreIndex, treeWith } from '../git/commit.js';
+import { type CommitOptions, commit, restoreIndex, treeWith } from '../git/commit.js';
+import { mergeHeads } from '../git/in-progress.js';
 import { type Commit, findCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { stepOf } from '../git/step.js';

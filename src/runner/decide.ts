@@ -1,4 +1,5 @@
-import { abortMerge, beginMerge, mergeHeads } from '../git/commit.js';
+import { abortMerge, beginMerge } from '../git/commit.js';
+import { mergeHeads } from '../git/in-progress.js';
 import { readCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { configAt } from '../git/state.js';

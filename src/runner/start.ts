@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mergeHeads } from '../git/commit.js';
+import { mergeHeads } from '../git/in-progress.js';
 import { readCommit } from '../git/objects.js';
 import { defaultBranch, mergeBase, shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';

@@ -8,7 +8,7 @@ import { Failure } from '../../schema/problem.js';
 const SEE_LIST = 'see them all with `disput log --list`';
 
 export const noDispute = (): Failure =>
-  new Failure('no dispute has been played on this branch', 'start one with `disput run "task"`');
+  new Failure('no dispute has been played on this branch', 'start one with `disput run "task"`, after `disput init`');
 
 function named(folders: Folder[], wanted: string): Folder {
   const part = path.basename(wanted);
