@@ -1,0 +1,30 @@
+// Prints the benchmark as a Markdown table, and fails if a ratio is over its limit.
+// Usage: node bench/run.js [group]...     GIT_BIN_DIR chooses the git.
+import os from 'node:os';
+import { Place } from '../test/support/repo.js';
+import { handOver, lint } from './commands.js';
+import { idle, scale, turn } from './commits.js';
+import { fetch, rebase } from './refs.js';
+
+const GROUPS = { turn, idle, scale, 'hand-over': handOver, fetch, rebase, lint };
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);
+if (!chosen.every((name) => Object.hasOwn(GROUPS, name))) {
+  console.error(`the groups are: ${Object.keys(GROUPS).join(', ')}`);
+  process.exit(2);
+}
+
+const machine = `${os.availableParallelism()} cores of ${os.cpus()[0].model}, load ${os.loadavg()[0].toFixed(1)}`;
+console.log(`${new Place().ok('git --version')}, Node ${process.version}, ${machine}\n`);
+console.log('| Measured | Median | Against | Median | Ratio | At most |\n|---|--:|---|--:|--:|--:|');
+for (const name of chosen) {
+  for (const [measured, value, against, baseline, limit, unit = 'ms'] of GROUPS[name]()) {
+    const ratio = value / baseline;
+    const amount = (figure) => `${figure.toFixed(figure < 100 ? 1 : 0)} ${unit}`;
+    const verdict = limit === undefined ? '' : `${limit}×${ratio > limit ? ' MISSED' : ''}`;
+    console.log(
+      `| ${[measured, amount(value), against, amount(baseline), `${ratio.toFixed(2)}×`, verdict].join(' | ')} |`,
+    );
+    if (ratio > limit) process.exitCode = 1;
+  }
+}
