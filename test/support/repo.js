@@ -1,6 +1,6 @@
 // A throwaway repository with a fresh HOME, a clean environment, a bare remote and the built CLI on PATH.
 import assert from 'node:assert/strict';
-import { spawn, spawnSync } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -103,29 +103,53 @@ export class Place {
   }
 }
 
+function setUp(repo, { players = ['coder', 'critic'], config, gitInit = '', before, open = true }) {
+  repo.write({ 'src/a.txt': 'one\n' });
+  repo.ok(`git init -q -b main ${gitInit} && git init -q --bare -b main ${gitInit} ~/origin.git`);
+  repo.ok('git remote add origin ~/origin.git && git add -A && git commit -qm "First"');
+  before?.(repo);
+  repo.write({
+    '.disput/backlog.md': '# Backlog\n',
+    '.disput/config.yaml': stringify({
+      version: 1,
+      participants: players.map((name) => ({ name, role: ROLES[name], command: ['sh', '-c', '. ~/player.sh'] })),
+      roles: { implementer: { writes: ['**'] }, reviewer: { approves: true }, auditor: { approves: true } },
+      ...config,
+    }),
+  });
+  if (repo.hooks) repo.ok('disput init');
+  repo.ok('git add -A && git commit -qm "Set up disput" && git push -qu origin main && git checkout -qb work');
+  if (open) repo.open();
+}
+
+/** Setting up takes longer than most tests, so a file does it once for the same options, and then copies that. */
+const templates = new Map();
+
+function keepTemplate({ home, folder }, key) {
+  const copy = `${home}.template`;
+  execFileSync('cp', ['-a', home, copy]);
+  templates.set(key, { home, copy, folder });
+}
+
+function copyTemplate(repo, { home, copy, folder }) {
+  fs.rmSync(repo.home, { recursive: true });
+  execFileSync('cp', ['-a', copy, repo.home]);
+  const naming = repo.ok(`grep -rlF '${home}' .git`).split('\n');
+  repo.write(Object.fromEntries(naming.map((file) => [file, repo.read(file).replaceAll(home, repo.home)])));
+  repo.ok('git update-index --refresh');
+  repo.folder = folder;
+}
+
 /** On the branch `work`, off `main`, which is pushed to `origin`. The participants run what `script` gives them. */
 export class Repo extends Place {
   /** `before` runs ahead of `disput init`. `hooks: false` never runs disput. `open: false` leaves the branch idle. */
-  constructor({ players = ['coder', 'critic'], config, name, gitInit = '', before, hooks = true, open = true } = {}) {
-    super(name);
-    this.hooks = hooks;
-    this.write({ 'src/a.txt': 'one\n' });
-    this.ok(`git init -q -b main ${gitInit} && git init -q --bare -b main ${gitInit} ~/origin.git`);
-    this.ok('git remote add origin ~/origin.git && git add -A && git commit -qm "First"');
-    before?.(this);
-    const command = ['sh', path.join(this.home, 'player.sh')];
-    this.write({
-      '.disput/backlog.md': '# Backlog\n',
-      '.disput/config.yaml': stringify({
-        version: 1,
-        participants: players.map((player) => ({ name: player, role: ROLES[player], command: [...command] })),
-        roles: { implementer: { writes: ['**'] }, reviewer: { approves: true }, auditor: { approves: true } },
-        ...config,
-      }),
-    });
-    if (hooks) this.ok('disput init');
-    this.ok('git add -A && git commit -qm "Set up disput" && git push -qu origin main && git checkout -qb work');
-    if (open) this.open();
+  constructor(options = {}) {
+    super(options.name);
+    this.hooks = options.hooks ?? true;
+    const key = !options.before && JSON.stringify(options);
+    if (templates.has(key)) copyTemplate(this, templates.get(key));
+    else setUp(this, options);
+    if (key && !templates.has(key)) keepTemplate(this, key);
   }
 
   /** Asserts that the command fails by `rule` and moves no branch or tag. */
