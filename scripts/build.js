@@ -25,13 +25,34 @@ const modules = fs
   .map((name) => `src/${name}`);
 await build({ ...target, entryPoints: modules, outbase: 'src', outdir: 'build', format: 'esm' });
 
-await build({
+/** esbuild would copy all of `fs` or `path`, property by property, for each file that imports it. */
+const sharedBuiltins = {
+  name: 'shared-builtins',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:(fs|path)$/ }, ({ path, kind, importer }) =>
+      kind === 'import-statement' && !importer.includes('node_modules') ? { path, namespace: 'builtin' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({ contents: `export default require('${path}');` }));
+  },
+};
+
+/** esbuild leaves comments and regular expressions unescaped, and one wide character makes V8 widen the whole source. */
+const asAscii = (code) =>
+  code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+const { outputFiles } = await build({
   ...target,
   entryPoints: { disput: 'src/cli/main.ts', guard: 'src/hooks/main.ts' },
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   bundle: true,
   format: 'cjs',
+  // The same library as ES modules, of which only what is used gets loaded, and which reads no variable at each token.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
   external: ['@anthropic-ai/sandbox-runtime'],
+  plugins: [sharedBuiltins],
+  write: false,
 });
+fs.mkdirSync('dist');
+for (const { path, text } of outputFiles) fs.writeFileSync(path, path.endsWith('guard.cjs') ? asAscii(text) : text);
 fs.chmodSync('dist/disput.cjs', 0o755);

@@ -59,7 +59,7 @@ export async function markedStateAt(repo: Repo, tree: string | undefined): Promi
 
 /** Starts the cache anew with the branches that are there, so that a person's first commit needs no Node. */
 export async function resetCache(repo: Repo): Promise<void> {
-  for (const name of ['closed', 'idle', 'code']) fs.rmSync(cachePath(repo, name), { recursive: true, force: true });
+  for (const name of ['closed', 'idle']) fs.rmSync(cachePath(repo, name), { recursive: true, force: true });
   await withClosedFolders(repo, async () => {
     for (const tip of ['HEAD', ...listRefs(repo, 'refs/heads').values()]) {
       await markedStateAt(repo, (await findCommit(repo, tip))?.tree);

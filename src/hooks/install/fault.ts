@@ -5,6 +5,7 @@ import type { Repo } from '../../git/repo.js';
 import { Failure } from '../../schema/problem.js';
 import { guardFiles, holds } from './files.js';
 import { foreignHooks } from './former.js';
+import { COMPILED } from './launcher.js';
 import { installed } from './layout.js';
 
 const REINSTALL = 'run `disput init`';
@@ -38,6 +39,6 @@ export function hookFiles(repo: Repo): string[] {
   return [
     path.join(repo.commonDir, 'config'),
     path.join(repo.gitDir, 'config.worktree'),
-    ...[...own, 'former', 'hooks', 'config-hooks'].map((name) => installed(repo, name)),
+    ...[...own, COMPILED, 'former', 'hooks', 'config-hooks'].map((name) => installed(repo, name)),
   ];
 }

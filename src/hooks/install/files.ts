@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { mainWorkTree } from '../../git/config.js';
 import type { Repo } from '../../git/repo.js';
+import { COMPILED, compile, isCompiledFrom, LAUNCHER } from './launcher.js';
 import { FORWARDED, GUARDED, installed, MARK } from './layout.js';
-import { configHookCommand, configHookScript, FORWARD_SHIM, guardShim, LAUNCHER } from './scripts.js';
+import { configHookCommand, configHookScript, FORWARD_SHIM, guardShim } from './scripts.js';
 import refresh from './sh/refresh.sh';
 
 /** The installed package. This code runs from its dist/disput.cjs. */
@@ -29,7 +30,7 @@ function gitConfig(repo: Repo): string {
 }
 
 /** What this version of disput keeps under `<git dir>/disput/`, in an order that is safe to write in. */
-export const guardFiles = (repo: Repo): Record<string, string> => ({
+export const guardFiles = (repo: Repo): Record<string, string> & { 'guard.cjs': string } => ({
   'guard.cjs': fs.readFileSync(path.join(packageRoot(), 'dist/guard.cjs'), 'utf8'),
   'launch.cjs': LAUNCHER,
   refresh,
@@ -55,11 +56,24 @@ export const holds = (file: string, content: string): boolean =>
   contentOf(file) === content && (!isScript(content) || (fs.statSync(file).mode & 0o100) !== 0);
 
 /** By a rename, since a hook may be reading the file. */
-export function put(repo: Repo, name: string, content: string): void {
+function replace(repo: Repo, name: string, content: string | Buffer, mode = 0o666): void {
   const file = installed(repo, name);
-  if (holds(file, content)) return;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const draft = installed(repo, `draft.${process.pid}`);
-  fs.writeFileSync(draft, content, { mode: isScript(content) ? 0o777 : 0o666 });
+  fs.writeFileSync(draft, content, { mode });
   fs.renameSync(draft, file);
+}
+
+export function put(repo: Repo, name: string, content: string): void {
+  if (!holds(installed(repo, name), content)) replace(repo, name, content, isScript(content) ? 0o777 : 0o666);
+}
+
+/** Only the Node that the hooks start can compile for them. Without its work they are slower, and judge the same. */
+export function putCompiled(repo: Repo, guard: string): void {
+  const file = installed(repo, COMPILED);
+  if (recordedNode(repo) === process.execPath) {
+    if (!fs.existsSync(file) || !isCompiledFrom(guard, fs.readFileSync(file))) replace(repo, COMPILED, compile(guard));
+  } else if (!holds(installed(repo, 'guard.cjs'), guard)) {
+    fs.rmSync(file, { force: true });
+  }
 }

@@ -4,7 +4,7 @@ import { hooksDirectory, includeLast, removeInclude } from '../../git/config.js'
 import type { Repo } from '../../git/repo.js';
 import { branchOfRun } from '../run.js';
 import { hooksFault } from './fault.js';
-import { contentOf, guardFiles, isShim, packageRoot, put } from './files.js';
+import { contentOf, guardFiles, isShim, packageRoot, put, putCompiled } from './files.js';
 import { adoptForeignHooks, namesIn, refreshFormer } from './former.js';
 import { INCLUDE, installed, ON_DEMAND } from './layout.js';
 import { awaitsPreCommit, PRE_COMMIT_INSTALL } from './managers.js';
@@ -24,6 +24,7 @@ export function installHooks(repo: Repo): string[] {
   const former = refreshFormer(repo);
   const notes = adoptForeignHooks(repo, former);
 
+  putCompiled(repo, files['guard.cjs']);
   for (const [name, content] of Object.entries(files)) put(repo, name, content);
   for (const name of namesIn(installed(repo, 'hooks'))) {
     const file = installed(repo, 'hooks', name);

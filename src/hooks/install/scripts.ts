@@ -78,12 +78,3 @@ export const configHookCommand = (hook: GuardedHook): string =>
     `disput_run() { . "$disput_dir/config-hooks/${hook}"; }`,
     'disput_run',
   ].join('; ');
-
-/** Status 126 makes the shim say how to repair a guard that does not even load. */
-export const LAUNCHER = `try {
-  require('./guard.cjs');
-} catch (error) {
-  console.error(String(error));
-  process.exit(126);
-}
-`;

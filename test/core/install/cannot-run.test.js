@@ -54,6 +54,28 @@ for (const [damage, command] of Object.entries({ deleted: 'rm', empty: ': >', 'c
   });
 }
 
+test('without its compiled copy, or with one cut short, the guard judges all the same', () => {
+  for (const damage of ['rm', 'echo cut >']) {
+    const repo = new Repo();
+    repo.ok(`${damage} .git/disput/guard.v8`);
+    repo.refused('turn-file', 'git commit -q --allow-empty --no-verify -m "No turn"');
+    repo.ok(firstTurn(repo));
+  }
+});
+
+test('init compiles the guard again only when the compiled copy is damaged', () => {
+  const repo = new Repo();
+  const sum = () => repo.ok('cksum .git/disput/guard.v8');
+  const sound = sum();
+  repo.ok('disput init');
+  assert.equal(sum(), sound);
+  repo.ok('dd if=/dev/zero of=.git/disput/guard.v8 bs=1024 seek=1 count=64 conv=notrunc');
+  const damaged = sum();
+  repo.ok('disput init');
+  assert.notEqual(sum(), damaged);
+  repo.ok(firstTurn(repo));
+});
+
 test('init brings back anything deleted under .git/disput', () => {
   const repo = new Repo();
   for (const name of ['', 'hooks', 'hooks/reference-transaction', 'config', 'launch.cjs']) {

@@ -37,4 +37,12 @@ test('an agent that points the shims at hooks of its own is caught', () => {
   assert.equal(repo.read('.git/disput/former'), before);
 });
 
+test('an agent that changes the compiled guard is caught', () => {
+  const repo = new Repo();
+  const before = repo.ok('cksum .git/disput/guard.v8');
+  repo.script(`${IMPLEMENT}echo >> .git/disput/guard.v8`, APPROVE);
+  assert.match(repo.exits(1, 'disput run').stderr, /\[tamper\]/);
+  assert.equal(repo.ok('cksum .git/disput/guard.v8'), before);
+});
+
 test.run();
