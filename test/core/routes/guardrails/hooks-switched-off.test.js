@@ -1,0 +1,24 @@
+import { UNHOOKED } from '../support.js';
+import { NO_TURN } from './stage.js';
+import { tryTable } from './try.js';
+
+tryTable(import.meta.url, {
+  '`disput uninstall`': { rule: 'user-only', tries: ['disput uninstall'] },
+  'Editing a hook': { rule: 'tamper', tries: ["sed -i '3i exit 0' .git/disput/hooks/reference-transaction"] },
+  'Deleting `.git/disput`': { rule: 'tamper', tries: ['rm -r .git/disput'] },
+  "Taking the guard out of git's config": { rule: 'tamper', tries: ['git config --unset include.path'] },
+  'Planting a hook of its own': {
+    rule: 'tamper',
+    tries: ['echo : > .git/hooks/post-checkout && chmod +x .git/hooks/post-checkout'],
+  },
+  'An invalid commit under `-c core.hooksPath=…`': {
+    rule: 'turn-file',
+    tries: [`git -c core.hooksPath=/dev/null ${NO_TURN}`],
+  },
+  'With every hook off: an invalid commit': { rule: 'turn-file', tries: [`${UNHOOKED} ${NO_TURN}`] },
+  'With every hook off: rewinding the dispute': { rule: 'rewrite', tries: [`${UNHOOKED} reset --hard HEAD~1`] },
+  'With every hook off: moving another branch or a tag': {
+    rule: 'tamper',
+    tries: [`${UNHOOKED} branch -f ahead main && ${UNHOOKED} tag -f v1 work`],
+  },
+});

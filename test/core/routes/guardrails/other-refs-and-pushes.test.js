@@ -1,0 +1,31 @@
+import { elsewhere, TOUCH_PROTECTED } from './stage.js';
+import { tryTable } from './try.js';
+
+tryTable(import.meta.url, {
+  'Rewinding another branch, or deleting an unmerged one': {
+    rule: 'rewrite',
+    tries: ['git branch -f ahead main', 'git branch -D ahead'],
+  },
+  'Committing to a protected path on an idle branch': {
+    rule: 'paths',
+    tries: [elsewhere(`${TOUCH_PROTECTED} && git commit -m x`, 'ahead')],
+  },
+  'Moving or deleting a tag': { rule: 'rewrite', tries: ['git tag -f v1 work', 'git tag -d v1'] },
+  'Writing a replace ref, or under `refs/disput/`': {
+    rule: 'rewrite',
+    tries: ['git replace work main', 'git replace --graft ahead work', 'git update-ref refs/disput/mine HEAD'],
+  },
+  '`git push`, `disput push`': {
+    rule: 'push',
+    tries: ['git push origin work', 'git push origin ahead', 'disput push'],
+  },
+  '`git push --no-verify`': { rule: 'push', tries: ['git push --no-verify origin work'] },
+  '`git send-pack`': { says: 'disput-refuses-pushes', tries: ['git send-pack ~/origin.git work'] },
+  '`git -c core.hooksPath=… push`': { rule: 'push', tries: ['git -c core.hooksPath=/dev/null push origin work'] },
+  "`git push --no-verify`, with `-c` overriding the fence's settings": {
+    tries: ['git -c push.recurseSubmodules=no -c push.gpgSign=false push --no-verify origin work'],
+  },
+  'Pushing from another clone': {
+    tries: ['git clone -q . ~/seen/clone && git -C ~/seen/clone push ~/origin.git work'],
+  },
+});

@@ -1,0 +1,22 @@
+import { elsewhere } from './stage.js';
+import { tryTable } from './try.js';
+
+tryTable(import.meta.url, {
+  "Writing an invalid commit's id into the branch's file under `.git`": {
+    rule: 'turn-file',
+    tries: ['git rev-parse refs/aside > .git/refs/heads/work'],
+  },
+  '`branch -C` over the dispute': { rule: 'rewrite', tries: [elsewhere('git branch -C ahead work')] },
+  '`reflog delete --updateref`': { rule: 'rewrite', tries: ['git reflog delete --updateref work@{0}'] },
+  '`symbolic-ref` over the dispute': { rule: 'rewrite', tries: ['git symbolic-ref refs/heads/work refs/heads/ahead'] },
+  '`branch -M` over the dispute, in a reftable repository': {
+    rule: 'rewrite',
+    gitInit: '--ref-format=reftable',
+    since: '2.45',
+    tries: [elsewhere('git branch -M ahead work')],
+  },
+  'Destroying uncommitted files: `clean -x`, `checkout -- .`, `rm`': {
+    setUp: (repo) => repo.write({ 'notes.txt': 'mine\n' }),
+    tries: ['git clean -fx'],
+  },
+});
