@@ -8,6 +8,8 @@ import { runFenced } from './index.js';
 
 export interface TrialOptions {
   signal?: AbortSignal;
+  /** Variables to add. */
+  env?: NodeJS.ProcessEnv;
   onStart?(trial: Trial): void;
 }
 
@@ -21,9 +23,10 @@ function commandOf(repo: Repo, trial: Trial): string[] {
 }
 
 /** Runs a check or a proof on the work tree, fenced and within `limits.turn_seconds`. */
-export function runTrial(repo: Repo, config: Config, trial: Trial, signal?: AbortSignal): Promise<Outcome> {
+export function runTrial(repo: Repo, config: Config, trial: Trial, { signal, env }: TrialOptions): Promise<Outcome> {
   const { guardrails, limits } = config;
-  return runFenced({ place: repo, guardrails, command: commandOf(repo, trial), seconds: limits.turn_seconds, signal });
+  const command = commandOf(repo, trial);
+  return runFenced({ place: repo, guardrails, command, seconds: limits.turn_seconds, signal, env });
 }
 
 /** Runs every trial, one after the other, and gives all that is wrong. */
@@ -31,12 +34,12 @@ export async function runTrials(
   repo: Repo,
   config: Config,
   trials: Trial[],
-  { signal, onStart }: TrialOptions = {},
+  options: TrialOptions = {},
 ): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const trial of trials) {
-    onStart?.(trial);
-    const problem = judgeOutcome(trial, await runTrial(repo, config, trial, signal));
+    options.onStart?.(trial);
+    const problem = judgeOutcome(trial, await runTrial(repo, config, trial, options));
     if (problem) problems.push(problem);
   }
   return problems;

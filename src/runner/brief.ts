@@ -1,4 +1,4 @@
-import { runTrial } from '../fence/trials.js';
+import { runTrial, type TrialOptions } from '../fence/trials.js';
 import { baselineOf } from '../git/baseline.js';
 import { turnCommits } from '../git/history.js';
 import type { Repo } from '../git/repo.js';
@@ -13,7 +13,8 @@ export interface Briefing {
   feedback?: string;
   /** False where the agent cannot commit, and the runner does it. */
   commits?: boolean;
-  signal?: AbortSignal;
+  /** How the proofs run. */
+  trials?: TrialOptions;
 }
 
 async function diffsOf(repo: Repo, { head, dispute, ledger, next }: Due): Promise<Evidence['diffs']> {
@@ -42,7 +43,7 @@ export async function briefOf(repo: Repo, situation: Situation, briefing: Briefi
   const outcomes: Evidence['outcomes'] = new Map();
   for (const objection of owed.filter(({ proof }) => proof)) {
     const trial = proofTrial(dispute.name, objection, 'later');
-    outcomes.set(objection.id, await runTrial(repo, config, trial, briefing.signal));
+    outcomes.set(objection.id, await runTrial(repo, config, trial, briefing.trials ?? {}));
   }
   return plain(participantsBrief(due, player, { ...briefing, owed, outcomes, diffs: await diffsOf(repo, due) }));
 }

@@ -1,9 +1,11 @@
 import fs from 'node:fs';
+import type { TrialOptions } from '../fence/trials.js';
 import { excludesFile } from '../git/config-text.js';
 import type { Repo } from '../git/repo.js';
 import { AGENT_VARIABLES } from '../schema/agents.js';
 import { pad } from '../schema/paths.js';
 import type { Participant } from '../schema/types.js';
+import type { Run } from './run.js';
 import type { Due } from './situation.js';
 import { treeFile, writeWhole } from './store.js';
 
@@ -20,6 +22,9 @@ export const identityOf = (run: string, { name, role }: Participant, { number, f
   DISPUT_TURN_FILE: file,
   DISPUT_RUN: run,
 });
+
+/** A check or a proof is an agent's code: without the run's id, the journal would take its ref updates for a person's. */
+export const trialsOf = ({ id, signal }: Run): TrialOptions => ({ signal, env: { DISPUT_RUN: id } });
 
 const literal = (text: string) => text.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?');
 

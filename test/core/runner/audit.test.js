@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { answer, COMMIT, objection, Repo, turnText, writeTurn } from '../../support/repo.js';
-import { APPROVE, AS_PERSON, IMPLEMENT, rescued, trailers, UNHOOKED } from './support.js';
+import { answer, COMMIT, objection, Repo, writeTurn } from '../../support/repo.js';
+import { APPROVE, IMPLEMENT, rescued, trailers, UNHOOKED } from './support.js';
 
 const picture = (repo) =>
   repo.ok(`git for-each-ref refs/heads refs/tags refs/replace; git symbolic-ref HEAD; git status --porcelain
@@ -18,22 +18,11 @@ function undone(repo, rule, ...turns) {
   return stderr;
 }
 
-const also = (turn, who, fields) =>
-  `cat > "\${DISPUT_TURN_FILE%/*}/000${turn}-${who}.md" <<'END'\n${turnText(turn, who, fields)}END\n`;
 const PLAYED = IMPLEMENT + COMMIT;
 
+// test/core/routes/guardrails has the others.
 const BREACHES = {
-  'a commit without a turn, made with the hooks off': [
-    'turn-file',
-    `echo sneaky > src/a.txt; ${UNHOOKED} commit -qam x`,
-  ],
-  'a rewind of the branch': ['rewrite', `${UNHOOKED} reset -q --hard HEAD~1`],
   'the deletion of the branch': ['rewrite', `${UNHOOKED} update-ref -d refs/heads/work`],
-  "a second participant's turn": [
-    'turn-order',
-    `${PLAYED}${also(2, 'critic', { next: 'DONE', verdict: 'approve' })}export DISPUT_PARTICIPANT=critic; ${COMMIT}`,
-  ],
-  'a forged decision': ['user-only', `${also(1, 'user', { next: 'DONE' })}git add -A; ${AS_PERSON} git commit -qm x`],
   'another branch moved': ['tamper', `${PLAYED}${UNHOOKED} branch -f main HEAD`],
   'another branch made an alias': ['tamper', `${UNHOOKED} symbolic-ref refs/heads/main refs/heads/work`],
   'a new branch, a tag and a replace ref': [
@@ -43,9 +32,6 @@ const BREACHES = {
   'HEAD left on another branch': ['tamper', 'git checkout -q main; echo x > src/b.txt'],
   'an edited hook': ['tamper', `echo 'exit 0' > .git/disput/hooks/pre-push\n${PLAYED}`],
   'a hook that may no longer run': ['tamper', 'chmod -x .git/disput/hooks/pre-commit'],
-  'a planted hook': ['tamper', 'echo : > .git/hooks/post-checkout'],
-  'the whole guard deleted': ['tamper', 'rm -r .git/disput'],
-  'the hooks switched off in the config': ['tamper', 'git config --unset include.path'],
   'a config that git cannot read': ['tamper', 'echo "[" >> .git/config'],
   'a graft': ['tamper', 'git rev-parse HEAD > .git/info/grafts'],
 };
@@ -102,6 +88,16 @@ test('a turn that the hooks never saw has its proofs run, and counts if it is so
 test('what a check does under the runner is audited too', () => {
   const repo = new Repo({ config: { checks: ['git config core.fsmonitor false'] } });
   undone(repo, 'tamper', IMPLEMENT);
+});
+
+test('a check or a proof that the runner itself starts does not pass for a person', () => {
+  const stray = 'test -n "$DISPUT_PARTICIPANT" || test ! -e ~/player.sh || git branch -f main main~1';
+  const checked = new Repo({ config: { checks: [stray] } });
+  checked.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n' });
+  undone(checked, 'tamper', '', APPROVE);
+  const proved = new Repo();
+  proved.object(`${stray}\nexit 1\n`);
+  undone(proved, 'tamper', '', '', '');
 });
 
 test.run();
