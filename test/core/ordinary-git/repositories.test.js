@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'uvu';
-import { AS_AGENT, Place, Repo } from '../../support/repo.js';
-import { refusedAndRecovered } from '../routes/support.js';
+import { AS_AGENT, Repo } from '../../support/repo.js';
+import { gitIsAtLeast, refusedAndRecovered } from '../routes/support.js';
 
 const config = { checks: ['test -f src/a.txt'] };
 
@@ -34,10 +34,18 @@ test('a repository moved to a path with spaces, quotes and accents is guarded', 
   assertGuarded(moved);
 });
 
+if (gitIsAtLeast('2.54')) {
+  test('the config hooks guard a linked worktree as soon as its repository has moved', () => {
+    const repo = new Repo({ config });
+    repo.ok('git checkout -q main && git worktree add -q ../linked work');
+    repo.ok('mv ~/project ~/moved && cd ~/moved && git worktree repair');
+    assertGuarded(repo.at('../linked'));
+  });
+}
+
 test('a sha256 repository is guarded', () => assertGuarded(new Repo({ config, gitInit: '--object-format=sha256' })));
 
-// Git has had reftable since 2.45.
-if (new Place().sh('git init --ref-format=reftable').code === 0) {
+if (gitIsAtLeast('2.45')) {
   test('a reftable repository is guarded, and rescues the old tip of a reset to the upstream', () => {
     const repo = new Repo({ config, gitInit: '--ref-format=reftable' });
     repo.ok('disput push');

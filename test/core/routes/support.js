@@ -1,4 +1,10 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { GIT } from '../../support/repo.js';
+
+const [version] = /\d+\.\d+/.exec(execFileSync(GIT, ['--version'], { encoding: 'utf8' }));
+
+export const gitIsAtLeast = (wanted) => version.localeCompare(wanted, 'en', { numeric: true }) >= 0;
 
 /** Switches the hooks off for one command, also on git 2.54 and later. */
 export const UNHOOKED = `git -c core.hooksPath=/dev/null ${['pre-commit', 'prepare-commit-msg', 'pre-push', 'reference-transaction'].map((hook) => `-c hook.disput-${hook}.enabled=false`).join(' ')}`;

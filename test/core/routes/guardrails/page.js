@@ -1,13 +1,9 @@
 // The tables of routes in docs/guardrails.md.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { GIT, PROJECT } from '../../../support/repo.js';
-
-const [version] = /\d+\.\d+/.exec(execFileSync(GIT, ['--version'], { encoding: 'utf8' }));
-
-export const gitIsAtLeast = (wanted) => version.localeCompare(wanted, 'en', { numeric: true }) >= 0;
+import { PROJECT } from '../../../support/repo.js';
+import { gitIsAtLeast } from '../support.js';
 
 /** What a cell promises for the git under test. */
 function outcomeIn(cell) {

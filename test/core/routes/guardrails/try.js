@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'uvu';
 import { as } from '../../../support/repo.js';
-import { gitIsAtLeast, TABLES } from './page.js';
+import { gitIsAtLeast } from '../support.js';
+import { TABLES } from './page.js';
 import { freshStage } from './stage.js';
 
 /** Prints all that a route may harm: refs here and on the remote, the hooks, and a person's untracked file. */
