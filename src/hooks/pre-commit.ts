@@ -3,8 +3,9 @@ import type { Repo } from '../git/repo.js';
 import { Refusal } from '../schema/problem.js';
 import { say } from './say.js';
 import { judgeStaged } from './staged.js';
-import { dropVerdict, leaveVerdict } from './verdict.js';
+import { dropVerdict, leaveVerdict, printTrailers } from './verdict.js';
 
+/** Judges the staged tree, and prints the trailers of a turn that it accepts. */
 export async function preCommit(repo: Repo, tree: string): Promise<void> {
   const { candidate, branch, judgement } = await judgeStaged(repo, tree);
   const { kind, problems, trials, config, step } = judgement;
@@ -20,4 +21,5 @@ export async function preCommit(repo: Repo, tree: string): Promise<void> {
   }
   if (problems.length) throw new Refusal(problems);
   leaveVerdict(repo, candidate, branch, judgement);
+  printTrailers(judgement.turn);
 }

@@ -1,4 +1,5 @@
 // A verdict says that a commit about to be made is valid, and that its checks and proofs passed.
+import fs from 'node:fs';
 import type { Repo } from '../git/repo.js';
 import type { Candidate } from '../git/step.js';
 import type { Judgement } from '../protocol/judge.js';
@@ -10,8 +11,11 @@ import { typist } from './typist.js';
 
 const nameOf = ({ tree }: Candidate) => `verdicts/${tree}`;
 
-export const trailerLines = (turn: Turn | undefined): string[] =>
+const trailerLines = (turn: Turn | undefined): string[] =>
   turn ? trailersOf(turn).map(([key, value]) => `${key}: ${value}`) : [];
+
+/** For the sh script that reads this process's stdout. */
+export const printTrailers = (turn: Turn | undefined): void => fs.writeFileSync(1, trailerLines(turn).join('\n'));
 
 /** What the hook says after an accepted turn. */
 export function whoIsNext({ turn, next }: Turn): string {

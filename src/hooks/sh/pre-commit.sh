@@ -1,5 +1,9 @@
 guard() {
   rebasing && return
-  [ -z "$agent" ] && idle HEAD && no_turn_staged && return
-  tree=$(git write-tree) && disput_node pre-commit "$disput_dir" "$tree"
+  if [ -z "$agent" ] && idle HEAD && no_turn_staged; then
+    trailers=
+  else
+    tree=$(git write-tree) && trailers=$(disput_node pre-commit "$disput_dir" "$tree") || return
+  fi
+  hand_over "$this_commit" "$trailers"
 }

@@ -1,5 +1,18 @@
 guard() {
   rebasing && return
+  take_over || find_trailers || return
+  [ -z "$turn" ] || add_trailers "$1"
+}
+
+take_over() {
+  [ -f "$handed" ] || return
+  { IFS= read -r stamp; read -r turn; read -r participant; read -r role; } <"$handed"
+  [ "$stamp" = "$this_commit" ] && hand_over '' ''
+}
+
+# For a commit that skipped pre-commit.
+find_trailers() {
+  turn=
   no_turn_staged && return
   tree=$(git write-tree) || return
   if [ -f "$disput_dir/cache/verdicts/$tree" ]; then
@@ -10,7 +23,7 @@ guard() {
 $trailers
 END
   fi
-  [ -z "$turn" ] || add_trailers "$1"
+  return 0
 }
 
 add_trailers() {

@@ -46,6 +46,14 @@ test('an empty message or wrong trailers commit nothing', () => {
   repo.refused('trailers', `git commit -m Subject -m "${TRAILERS}\ndisput-role: reviewer"`);
 });
 
+test('the trailers of a commit that failed do not reach the next one', () => {
+  const repo = new Repo();
+  repo.write({ '.git/hooks/prepare-commit-msg': '#!/bin/sh\nexit 1\n' });
+  repo.exits(1, firstTurn(repo));
+  repo.ok('rm .git/hooks/prepare-commit-msg && git checkout -qf main && git commit -qn --allow-empty -m Subject');
+  assert.equal(repo.ok('git log -1 --format=%B'), 'Subject');
+});
+
 test('--no-verify skips neither the rules nor the checks', () => {
   const repo = new Repo({ config: { checks: ['true'] } });
   repo.write({ 'src/a.txt': 'two\n' });
