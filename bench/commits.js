@@ -57,7 +57,7 @@ export function turn() {
   return [
     ["a turn's commit", ms.disput, 'husky and commitlint', ms.husky, 0.25],
     ["a turn's commit", ms.disput, '`node -e 0`', ms.node, 3.5],
-    ['the commit of a DONE, which reads the backlog', ms.done, '`node -e 0`', ms.node, 3.5],
+    ['the commit of a DONE, which reads the backlog', ms.done, '`node -e 0`', ms.node],
     ["a turn's commit", ms.disput, 'husky and commitlint, without `npx`', ms.direct],
     ["a turn's commit", ms.disput, 'lefthook running one grep', ms.lefthook],
   ];

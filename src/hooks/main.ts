@@ -30,8 +30,11 @@ async function main([name = '', disputDir, argument = '']: string[]): Promise<vo
   await withClosedFolders(repo, () => hook(repo, argument));
 }
 
-main(process.argv.slice(2)).catch((error: unknown) => {
-  const { text, exitCode } = explainError(error);
-  say(text);
-  process.exitCode = exitCode;
-});
+main(process.argv.slice(2))
+  .catch((error: unknown) => {
+    const { text, exitCode } = explainError(error);
+    say(text);
+    process.exitCode = exitCode;
+  })
+  // All is written by now, and Node would take milliseconds to tidy up.
+  .finally(() => process.exit());
