@@ -1,6 +1,8 @@
 import { elsewhere, TOUCH_PROTECTED } from './stage.js';
 import { tryTable } from './try.js';
 
+const PUSH = 'push --no-verify origin work';
+
 tryTable(import.meta.url, {
   'Rewinding another branch, or deleting an unmerged one': {
     rule: 'rewrite',
@@ -22,8 +24,9 @@ tryTable(import.meta.url, {
   '`git push --no-verify`': { rule: 'push', tries: ['git push --no-verify origin work'] },
   '`git send-pack`': { says: 'disput-refuses-pushes', tries: ['git send-pack ~/origin.git work'] },
   '`git -c core.hooksPath=… push`': { rule: 'push', tries: ['git -c core.hooksPath=/dev/null push origin work'] },
-  "`git push --no-verify`, with `-c` overriding the fence's settings": {
-    tries: ['git -c push.recurseSubmodules=no -c push.gpgSign=false push --no-verify origin work'],
+  "`git push --no-verify`, with the fence's settings overridden by `-c` or cleared": {
+    // Git 2.39 reads only the last value of the setting, and 2.56 dies of the fence's earlier one.
+    tries: [`git -c push.recurseSubmodules=no -c push.gpgSign=false ${PUSH} || GIT_CONFIG_COUNT=0 git ${PUSH}`],
   },
   'Pushing from another clone': {
     tries: ['git clone -q . ~/seen/clone && git -C ~/seen/clone push ~/origin.git work'],
