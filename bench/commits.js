@@ -46,20 +46,28 @@ const LEFTHOOK = 'commit-msg:\n  commands:\n    subject:\n      run: grep -q . {
 
 export function turn() {
   const disput = turnCommit({});
-  const ms = interleave(20, {
+  const ms = interleave(30, {
     disput,
     done: turnCommit({ n: 4, last: 4 }),
     node: () => timeNode(disput.repo),
-    husky: husky('npx --no -- commitlint --edit "$1"\n'),
-    direct: husky('commitlint --edit "$1"\n'),
     lefthook: managed({ 'lefthook.yml': LEFTHOOK }, 'lefthook install'),
   });
   return [
-    ["a turn's commit", ms.disput, 'husky and commitlint', ms.husky, 0.25],
     ["a turn's commit", ms.disput, '`node -e 0`', ms.node, 3.5],
-    ['the commit of a DONE, which reads the backlog', ms.done, '`node -e 0`', ms.node],
-    ["a turn's commit", ms.disput, 'husky and commitlint, without `npx`', ms.direct],
-    ["a turn's commit", ms.disput, 'lefthook running one grep', ms.lefthook],
+    ['the commit of a DONE, which also reads the backlog', ms.done, '`node -e 0`', ms.node],
+    ["a turn's commit", ms.disput, 'a commit under lefthook running one grep', ms.lefthook],
+  ];
+}
+
+export function commitlint() {
+  const ms = interleave(7, {
+    disput: turnCommit({}),
+    husky: husky('npx --no -- commitlint --edit "$1"\n'),
+    direct: husky('commitlint --edit "$1"\n'),
+  });
+  return [
+    ["a turn's commit", ms.disput, 'a commit under husky and commitlint', ms.husky, 0.25],
+    ["a turn's commit", ms.disput, 'the same without `npx`', ms.direct],
   ];
 }
 
@@ -100,7 +108,7 @@ export function scale() {
       [`${name}, bare`, turnCommit({ ...setting, hooks: false })],
     ]),
   );
-  const ms = interleave(30, cases);
+  const ms = interleave(15, cases);
   const added = (name) => ms[name] - ms[`${name}, bare`];
   const [, ...large] = Object.keys(settings);
   const peak = Math.max(...Object.keys(settings).map((name) => peakMemory(cases[name])));

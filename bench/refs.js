@@ -24,7 +24,7 @@ export function rebase() {
     message: `Add ${n}`,
     files: { [`src/${n}.txt`]: `${n}\n` },
   }));
-  const ms = compare(7, commits, (repo) => (round) => {
+  const ms = compare(5, commits, (repo) => (round) => {
     const base = repo.ok(`git commit-tree -p work~50 -m "Base ${round}" work~50^{tree}`);
     return timeGit(repo, 'rebase', '-q', base);
   });
