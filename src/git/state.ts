@@ -63,6 +63,18 @@ export async function standingOfFolder(repo: Repo, folder: Folder): Promise<Retu
   return standing;
 }
 
+/** Enough to keep git busy. A thousand folders at once would all be in memory together. */
+const FOLDERS_AT_ONCE = 8;
+
+async function standingsOf(repo: Repo, folders: Folder[]): Promise<string[]> {
+  const standings: string[] = [];
+  for (let at = 0; at < folders.length; at += FOLDERS_AT_ONCE) {
+    const some = folders.slice(at, at + FOLDERS_AT_ONCE);
+    standings.push(...(await Promise.all(some.map((folder) => standingOfFolder(repo, folder)))));
+  }
+  return standings;
+}
+
 async function foldersIn(repo: Repo, turns: Entry | undefined, skip?: Set<string>): Promise<Folder[]> {
   const folders: Folder[] = [];
   for (const [key, entry] of await readTree(repo, isTree(turns) ? turns.id : undefined)) {
@@ -85,7 +97,7 @@ export async function stateAt(repo: Repo, tree: string | undefined): Promise<Sta
   const turns = await entryAt(repo, tree, TURNS);
   const disputes = await states(turns?.id ?? '', async () => {
     const folders = await foldersIn(repo, turns, closedFolders);
-    const standings = await Promise.all(folders.map((folder) => standingOfFolder(repo, folder)));
+    const standings = await standingsOf(repo, folders);
     const those = (standing: string) => folders.filter((_, index) => standings[index] === standing);
     const open = await Promise.all(those('open').map((folder) => readDispute(repo, folder)));
     return { open, orphans: those('orphan').map(({ name }) => name) };

@@ -4,7 +4,7 @@ import type { Parsed, Problem } from './problem.js';
 import { invalid, type Source, textOf } from './source.js';
 import type { Turn, TurnFields } from './types.js';
 import { validateTurn } from './validators.js';
-import { type Dialect, readYaml } from './yaml.js';
+import { type Dialect, readYaml, type Yaml } from './yaml.js';
 
 export interface TurnReading {
   file: string;
@@ -75,6 +75,15 @@ function* inconsistencies(turn: Turn, { yaml, firstLine }: FrontMatter): Generat
 const leavesItReadable = ({ keyword, params }: ErrorObject) =>
   keyword === 'additionalProperties' || ['note', 'title'].includes(params.missingProperty);
 
+/** Only a problem needs a line, so the YAML is parsed again for it, and no turn keeps its syntax tree in memory. */
+function lineFinder(file: string, { yaml, firstLine }: { yaml: string; firstLine: number }): Turn['lineOf'] {
+  let parsed: Yaml | undefined;
+  return (...path) => {
+    parsed ??= readYaml(file, yaml, DIALECT, firstLine).value;
+    return parsed?.lineOf(...path) ?? firstLine;
+  };
+}
+
 export function readTurn(source: Source): TurnReading {
   const { file } = source;
   const parts = frontMatterOf(source);
@@ -88,6 +97,6 @@ export function readTurn(source: Source): TurnReading {
   const errors = validateTurn(fields) ? [] : (validateTurn.errors ?? []);
   const problems = [...yaml.slips, ...explain(yaml, errors)];
   if (!fields || !errors.every(leavesItReadable)) return { file, done, problems };
-  const turn: Turn = { ...fields, body: parts.value.body.trim(), file, lineOf: yaml.lineOf };
+  const turn: Turn = { ...fields, body: parts.value.body.trim(), file, lineOf: lineFinder(file, parts.value) };
   return { file, turn, done, problems: [...problems, ...inconsistencies(turn, parts.value)] };
 }
