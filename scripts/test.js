@@ -25,6 +25,7 @@ function runFile(file) {
 
 const queue = process.argv.slice(2).flatMap(testsIn).sort();
 const totals = { passed: 0, failed: 0 };
+const failures = [];
 
 async function work() {
   for (let file = queue.shift(); file; file = queue.shift()) {
@@ -37,10 +38,12 @@ async function work() {
     totals.passed += passed;
     totals.failed += failed;
     console.log(`${failed ? 'FAIL' : 'ok  '} ${file} (${passed} in ${((Date.now() - started) / 1000).toFixed(1)} s)`);
-    if (failed) console.log(output);
+    if (failed) failures.push(`${output}\nFAIL ${file}`);
   }
 }
 
 await Promise.all(Array.from({ length: os.availableParallelism() }, work));
+// Last, since a hook that refuses a turn shows only the end of a check's output.
+for (const failure of failures) console.log(failure);
 console.log(`${totals.passed} passed, ${totals.failed} failed`);
 process.exitCode = totals.failed || !totals.passed ? 1 : 0;

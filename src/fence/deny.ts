@@ -4,7 +4,8 @@ import { shellQuote } from '../schema/text.js';
 
 /**
  * `leads WORDS ARGS...`: do the arguments begin with the words? Nothing tells whether what follows an option is its
- * value, so both readings are followed: bit N of `states` says that N words can have been met.
+ * value, so both readings are followed: bit N of `states` says that N words can have been met. A word may have a
+ * version, as a launcher's package does.
  * `has OPTION ARGS...`: is the option among the arguments?
  * `refuse RULE`: exits 126, "cannot execute", which a proof may not pass off as the fault that it shows.
  * `behind NAME`: the program that comes after the shims on PATH. It is looked up at each call, since a version
@@ -17,7 +18,7 @@ const FUNCTIONS = `leads() {
     case $arg in -*=* | +*) value=0; continue ;; -*) value=1; continue ;; esac
     next=$((states * value)) bit=1 value=0
     for word in $words; do
-      [ "$arg" = "$word" ] && next=$((next | (states & bit) * 2))
+      case $arg in "$word" | "$word"@* | "$word"==*) next=$((next | (states & bit) * 2)) ;; esac
       bit=$((bit * 2))
     done
     [ $((next & bit)) = 0 ] || return 0

@@ -12,7 +12,7 @@ import { checkSandbox } from './sandbox/requirements.js';
 import { isSandboxed, sandboxFolders, superviseInSandbox } from './sandbox/run.js';
 import { removeFolders, scratchFolder } from './scratch.js';
 import { type Job, supervise } from './supervise.js';
-import type { FenceOptions, FenceResult, Handle } from './types.js';
+import type { FenceOptions, FenceResult, Handle, Place } from './types.js';
 
 export type { EnvOptions, FenceOptions, FenceResult, Handle, Needs, Place } from './types.js';
 export { fencedEnv };
@@ -24,15 +24,21 @@ export function checkFence({ sandbox }: Guardrails): void {
   if (sandbox) checkSandbox();
 }
 
+/** The variables to add to `env` so that pushes and denied commands fail. They last as long as the folder `scratch`. */
+export function restraints(place: Place, denied: string[], scratch: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const searchPath = env.PATH ?? DEFAULT_PATH;
+  const shims = path.join(scratch, 'bin');
+  writeShims(shims, denied, programFinder(place.root, searchPath));
+  return { ...blockPushes(place, scratch, env), PATH: `${shims}:${searchPath}` };
+}
+
 /** Runs an agent, a check or a proof inside the fence. When it returns, no process of it is left. */
 export async function runFenced(options: FenceOptions): Promise<FenceResult> {
   const { place, guardrails } = options;
   const [program = ''] = options.command;
   if (options.signal?.aborted) return { ...NOT_RUN, aborted: true };
   const env = fencedEnv(options);
-  const searchPath = env.PATH ?? DEFAULT_PATH;
-  const installed = programFinder(place.root, searchPath);
-  if (!installed(program)) return { ...NOT_RUN, missing: true };
+  if (!programFinder(place.root, env.PATH ?? DEFAULT_PATH)(program)) return { ...NOT_RUN, missing: true };
 
   const mark = newMark();
   const scratch = scratchFolder(place, mark);
@@ -41,11 +47,13 @@ export async function runFenced(options: FenceOptions): Promise<FenceResult> {
   try {
     fs.mkdirSync(path.dirname(scratch), { recursive: true });
     fs.mkdirSync(scratch, { mode: 0o700 });
-    const shims = path.join(scratch, 'bin');
     const trace = path.join(sandbox?.shared ?? scratch, 'trace');
-    writeShims(shims, guardrails.deny_commands, installed);
-    Object.assign(env, blockPushes(place, scratch, env), tracePushes(trace), markEnv(mark, env));
-    env.PATH = `${shims}:${searchPath}`;
+    Object.assign(
+      env,
+      restraints(place, guardrails.deny_commands, scratch, env),
+      tracePushes(trace),
+      markEnv(mark, env),
+    );
     const job = { ...options, cwd: place.root, env, mark, folders };
     const outcome = await (sandbox ? superviseInSandbox(job, sandbox) : supervise(job));
     return { ...outcome, missing: false, pushes: refusedPushes(trace) };

@@ -46,5 +46,8 @@ export const markEnv = ({ id }: Mark, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv
   [MARK_VARIABLE]: `${env[MARK_VARIABLE] ?? ''}:${id}`,
 });
 
-export const environmentHas = (environment: string, { id }: Mark): boolean =>
-  new RegExp(`(^|[\\0 ])${MARK_VARIABLE}=[0-9a-f:]*:${id}`).test(environment);
+/** Whether an environment is of this fence, of one within it, or of neither. */
+export function depthIn(environment: string, { id }: Mark): 'own' | 'within' | undefined {
+  const match = new RegExp(`(?:^|[\\0 ])${MARK_VARIABLE}=[0-9a-f:]*:${id}(:)?`).exec(environment);
+  return match ? (match[1] ? 'within' : 'own') : undefined;
+}

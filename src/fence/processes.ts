@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { environmentHas, limitRange, readStat } from './mark.js';
+import { depthIn, isLimit, limitRange, readStat } from './mark.js';
 import type { Mark } from './types.js';
 
 interface Process {
@@ -27,8 +27,9 @@ function readEnvironment(pid: number): string {
   }
 }
 
-function listFromProc({ mark, since = 0 }: Search): Process[] {
-  const [from, to] = limitRange(mark.limit);
+/** `limits` gains those of the fences within, since a fence two deep takes one outside this fence's range. */
+function listFromProc({ mark, since = 0 }: Search, limits: Set<number>): Process[] {
+  const isOurs = (limit: number) => [...limits].map(limitRange).some(([from, to]) => limit >= from && limit < to);
   return fs
     .readdirSync('/proc')
     .map(Number)
@@ -37,8 +38,9 @@ function listFromProc({ mark, since = 0 }: Search): Process[] {
       try {
         const { ended, parent, group, started, limit } = readStat(pid);
         if (ended || started < since) return [];
-        const marked = (limit >= from && limit < to) || environmentHas(readEnvironment(pid), mark);
-        return [{ pid, parent, group, marked }];
+        const depth = isOurs(limit) ? 'own' : depthIn(readEnvironment(pid), mark);
+        if (depth === 'within' && isLimit(limit)) limits.add(limit);
+        return [{ pid, parent, group, marked: depth !== undefined }];
       } catch {
         // It ended after the listing.
         return [];
@@ -54,13 +56,13 @@ function listFromPs({ mark }: Search): Process[] {
     .flatMap((line) => {
       const [, pid, parent, group] = line.match(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]/) ?? [];
       if (!pid) return [];
-      return [{ pid: Number(pid), parent: Number(parent), group: Number(group), marked: environmentHas(line, mark) }];
+      return [{ pid: Number(pid), parent: Number(parent), group: Number(group), marked: !!depthIn(line, mark) }];
     });
 }
 
 /** The marked processes, with their descendants and the groups that they lead. */
-function find(search: Search): number[] {
-  const all = (process.platform === 'linux' ? listFromProc : listFromPs)(search).filter(
+function find(search: Search, limits: Set<number>): number[] {
+  const all = (process.platform === 'linux' ? listFromProc : listFromPs)(search, limits).filter(
     ({ pid }) => pid !== process.pid,
   );
   const found = new Set(all.filter(({ marked, group }) => marked || group === search.group).map(({ pid }) => pid));
@@ -87,8 +89,9 @@ const GIVE_UP_MS = 5000;
 export async function endProcesses(search: Search): Promise<number> {
   const began = performance.now();
   const told = new Set<number>();
+  const limits = new Set([search.mark.limit]);
   for (let pause = 1; ; pause = Math.min(pause * 2, 50)) {
-    const left = find(search);
+    const left = find(search, limits);
     const waited = performance.now() - began;
     if (!left.length || waited > GIVE_UP_MS) return told.size;
     for (const pid of left) {

@@ -23,6 +23,10 @@ export function headBranch(repo: Repo): string | undefined {
   return head === 'ref: refs/heads/.invalid' ? currentBranch(repo) : /^ref: (.+)/.exec(head ?? '')?.[1];
 }
 
+/** The branch that is being rebased, else the one that is checked out. */
+export const workedOn = (repo: Repo): string | undefined =>
+  read(repo, 'rebase-merge/head-name') ?? read(repo, 'rebase-apply/head-name') ?? headBranch(repo);
+
 /** The further parents of the merge in progress. */
 export const mergeHeads = (repo: Repo): string[] => records(read(repo, 'MERGE_HEAD') ?? '');
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Repo } from './repo.js';
 import { rescue, unguarded } from './rescue.js';
 import { FILES } from './rescued.js';
-import { git, records } from './run.js';
+import { git, records, tryGit } from './run.js';
 import { indexTree, stage, uncommitted } from './work-tree.js';
 
 export interface Aside {
@@ -31,15 +31,16 @@ export function setAside(repo: Repo, aside: Aside): string[] {
   const movable = (untracked: string[]) => untracked.filter((file) => !file.endsWith('/') && !aside.stays(file));
   const { staged, unstaged, untracked } = uncommitted(repo);
   if (staged.length + unstaged.length + movable(untracked).length === 0) return [];
-  // Unstaging first keeps `reset --hard` away from the files that stay.
-  if (staged.length) unguarded(repo, ['reset', '-q', '--mixed', '--no-recurse-submodules', 'HEAD', '--']);
+  // This also ends a merge in progress, and keeps the files that stay out of the index.
+  unguarded(repo, ['reset', '-q', '--mixed', '--no-recurse-submodules', 'HEAD', '--']);
   const added = movable(staged.length ? uncommitted(repo).untracked : untracked);
   git(repo, ['add', '--update']);
   stage(repo, added);
   const tree = indexTree(repo);
   const isKept = tree === aside.kept || tree === git(repo, ['rev-parse', 'HEAD^{tree}']);
   const refs = isKept ? [] : [rescue(repo, `${aside.label.slice(0, 70)}-${FILES}`, commitOf(repo, tree, aside.what))];
-  unguarded(repo, ['reset', '-q', '--hard', '--no-recurse-submodules', 'HEAD', '--']);
+  // This touches only what was kept. `reset --hard` would also overwrite an edit to an assume-unchanged file.
+  git(repo, ['read-tree', '--reset', '-u', '--no-recurse-submodules', tree, 'HEAD']);
   const hidOthers = [...unstaged, ...staged, ...added].some((file) => path.basename(file) === '.gitignore');
   return hidOthers ? [...refs, ...setAside(repo, aside)] : refs;
 }
@@ -58,6 +59,10 @@ export const ignoredPaths = (repo: Repo): string[] =>
   records(git(repo, ['--no-optional-locks', 'status', '--porcelain', '-z', '--ignored=matching', '-uall']), '\0')
     .filter((line) => line.startsWith('!! '))
     .map((line) => line.slice(3));
+
+/** Whether git ignores a file, which need not exist. False outside the work tree. */
+export const isIgnored = (repo: Repo, file: string): boolean =>
+  tryGit(repo, ['check-ignore', '-q', '--', file]).code === 0;
 
 /** The tracked files whose edits git was told not to see, other than those that a sparse checkout leaves out. */
 export const unwatchedFiles = (repo: Repo): string[] =>

@@ -19,7 +19,7 @@ const HOOKS: Record<string, (repo: Repo, argument: string) => Promise<void>> = {
   'pre-commit': preCommit,
   'prepare-commit-msg': prepareCommitMsg,
   'pre-push': (repo) => prePush(repo, input()),
-  'reference-transaction': (repo) => referenceTransaction(repo, input()),
+  'reference-transaction': (repo, gitPid) => referenceTransaction(repo, input(), gitPid),
   rescue: async (repo, newTip) => rescueOldTip(repo, newTip),
 };
 

@@ -1,5 +1,5 @@
 import { changesOf } from '../git/changes.js';
-import { differsFromIndex, isCommitting, operationOf } from '../git/in-progress.js';
+import { differsFromIndex, isCommitting, operationOf, workedOn } from '../git/in-progress.js';
 import { findCommit } from '../git/objects.js';
 import { shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
@@ -10,10 +10,11 @@ import { shellQuote } from '../schema/text.js';
 export async function recovery(repo: Repo, branch: string, target: string): Promise<string | undefined> {
   const [head, to] = await Promise.all([findCommit(repo, 'HEAD'), findCommit(repo, target)]);
   if (!head || !to || repo.root === repo.gitDir) return undefined;
-  const operation = operationOf(repo);
-  // This kind writes down what an abort needs only when a patch fails.
+  // A rebase hands its branch the detached HEAD, and the others add a commit to HEAD. Any other update is not theirs.
+  const operation = to.id === head.id || to.parents[0] === head.id ? operationOf(repo) : undefined;
+  // This kind writes down its branch, and what an abort needs, only when a patch fails.
   if (operation?.name === 'rebase --apply') return `git am --quit && git checkout ${shellQuote(shortName(branch))}`;
-  if (operation) {
+  if (operation && workedOn(repo) === branch) {
     // Aborting a series goes back to where it began, which is a rewrite once one of its commits is on the branch.
     const moved = operation.began !== undefined && operation.began !== head.id;
     return moved ? `git ${operation.name} --quit && git reset --merge` : `git ${operation.name} --abort`;
@@ -22,7 +23,10 @@ export async function recovery(repo: Repo, branch: string, target: string): Prom
   // reset, checkout -B and a fast-forward write the index, and often the files, before they move the branch.
   const paths = new Set((await changesOf(repo, to.tree, [head.tree])).map(({ path }) => path));
   const touches = (others: string[]) => others.some((path) => paths.has(path));
-  if (paths.size === 0 || touches(differsFromIndex(repo, to.id))) return undefined;
+  const staged = differsFromIndex(repo, to.id);
+  if (paths.size === 0 || touches(staged)) return undefined;
   const { unstaged, untracked } = uncommitted(repo);
-  return touches([...unstaged, ...untracked]) ? 'git reset' : 'git reset --merge';
+  if (touches([...unstaged, ...untracked])) return 'git reset';
+  // `reset --merge` would drop what was staged before, which git has carried along.
+  return staged.length ? `git read-tree -mu ${to.id.slice(0, 12)} HEAD` : 'git reset --merge';
 }

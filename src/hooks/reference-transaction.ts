@@ -1,5 +1,5 @@
 import { readObject } from '../git/batch.js';
-import { type Commit, findCommit } from '../git/objects.js';
+import { type Commit, findCommit, readCommit } from '../git/objects.js';
 import { isAncestor, shortName } from '../git/refs.js';
 import { isBeingRenamed, undoRename } from '../git/rename.js';
 import type { Repo } from '../git/repo.js';
@@ -12,6 +12,7 @@ import { type Problem, Refusal } from '../schema/problem.js';
 import { judgeArrivals } from './arrivals.js';
 import { dropCache, markedStateAt, readCache, writeCache } from './cache.js';
 import { recovery } from './recovery.js';
+import { noteOldName, oldNameOf } from './renaming.js';
 import { branchOfRun } from './run.js';
 import { say } from './say.js';
 
@@ -22,6 +23,7 @@ interface Transaction {
   playing?: string;
   /** Every ref that it updates. */
   refs: Set<string>;
+  gitPid: string;
 }
 
 const TAKE_UPSTREAM = 'or take the upstream, which keeps your turns under a rescue ref: git reset --hard @{upstream}';
@@ -50,8 +52,18 @@ async function goesForward(repo: Repo, from: Commit, to: Commit, open: boolean):
   return oldest !== undefined && (await findCommit(repo, oldest))?.parents[0] === from.id;
 }
 
+/** Whether a ref that this transaction leaves alone holds a commit: along its first parents, if a dispute is open there. */
+async function isHeldElsewhere({ repo, refs }: Transaction, commit: Commit, { byAgent, open }: Move): Promise<boolean> {
+  const holders = holdersOf(repo, commit.id, byAgent ? ['refs/heads'] : ['refs/heads', 'refs/remotes']);
+  for (const holder of holders.filter((each) => !refs.has(each))) {
+    const tip = await readCommit(repo, holder);
+    if (!open || tip.id === commit.id || (await goesForward(repo, commit, tip, true))) return true;
+  }
+  return false;
+}
+
 async function judgeBranch(transaction: Transaction, ref: string, old: string, value: string): Promise<Problem[]> {
-  const { repo, actor, playing, refs } = transaction;
+  const { repo, actor, playing, gitPid } = transaction;
   // The old id that git gives is zero for `branch -f`, `checkout -B`, `update-ref` and `branch -D`.
   const from = await findCommit(repo, ref);
   const to = isZero(value) ? undefined : await findCommit(repo, value.replace(/^ref:/, ''));
@@ -59,11 +71,13 @@ async function judgeBranch(transaction: Transaction, ref: string, old: string, v
   const { open, byAgent } = await standingAt(transaction, from ?? (await findCommit(repo, 'HEAD')));
   const move: Move = { ref, byAgent, kind: 'create', open: from && open };
   if (from && !to) {
-    const holders = holdersOf(repo, from.id, byAgent ? ['refs/heads'] : ['refs/heads', 'refs/remotes']);
+    const renamed = isZero(old) ? oldNameOf(repo, gitPid) : undefined;
+    // No hook will see the new name take its commit, so that is judged now.
+    if (renamed && renamed.ref !== ref && (open || byAgent)) return judgeBranch(transaction, ref, old, renamed.id);
+    if (!isZero(old)) noteOldName(repo, gitPid, { ref, id: from.id });
     move.kind = 'delete';
-    const renamed = !isZero(old) && isBeingRenamed(repo, ref);
-    if (renamed) writeCache(repo, 'renamed', `${from.id} ${ref}`);
-    move.heldElsewhere = (renamed && !byAgent) || holders.some((holder) => !refs.has(holder));
+    const livesOn = !byAgent && !isZero(old) && isBeingRenamed(repo, ref);
+    move.heldElsewhere = livesOn || (await isHeldElsewhere(transaction, from, move));
   } else if (from && to) {
     move.kind = (await goesForward(repo, from, to, open !== undefined)) ? 'forward' : 'rewind';
   }
@@ -81,9 +95,9 @@ async function judgeBranch(transaction: Transaction, ref: string, old: string, v
 }
 
 /** Judges the updates of a prepared transaction. Each line is the old id, the new one and the ref. */
-export async function referenceTransaction(repo: Repo, lines: string[][]): Promise<void> {
+export async function referenceTransaction(repo: Repo, lines: string[][], gitPid: string): Promise<void> {
   const refs = new Set(lines.map(([, , ref = '']) => ref));
-  const transaction = { repo, actor: actorOf(process.env), playing: branchOfRun(repo), refs };
+  const transaction = { repo, actor: actorOf(process.env), playing: branchOfRun(repo), refs, gitPid };
   const problems: Problem[] = [];
   let target: { ref: string; value: string } | undefined;
   for (const [old = '', value = '', ref = ''] of lines) {
@@ -93,8 +107,8 @@ export async function referenceTransaction(repo: Repo, lines: string[][]): Promi
     problems.push(...own);
   }
   if (problems.length === 0) return;
-  const [id, renamed] = readCache(repo, 'renamed')?.split(' ') ?? [];
-  if (id && renamed) undoRename(repo, renamed, id);
+  const renamed = oldNameOf(repo, gitPid);
+  if (renamed) undoRename(repo, renamed.ref, renamed.id);
   const refusal = new Refusal(problems);
   const way = target && (await recovery(repo, target.ref, target.value));
   if (way) refusal.message += `\ndisput: git has stopped half-way; to recover, run:\n  ${way}`;

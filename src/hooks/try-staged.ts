@@ -10,7 +10,10 @@ import { say } from './say.js';
 const some = (paths: string[]) =>
   paths.slice(0, 5).join(', ') + (paths.length > 5 ? ` and ${paths.length - 5} more` : '');
 
-const announce = (trial: Trial) => say(`disput: running ${trial.rule === 'checks' ? trial.command : trial.file}`);
+function announce(trial: Trial): void {
+  if (trial.rule === 'checks') say(`disput: running ${trial.command}`);
+  else say(`disput: running ${trial.file}, which must ${trial.when === 'raised' ? 'fail' : 'pass'}`);
+}
 
 /** Runs the checks and proofs, which see the work tree, provided that it is what `tree` commits. */
 export async function tryStaged(repo: Repo, tree: string, config: Config, trials: Trial[]): Promise<Problem[]> {

@@ -72,9 +72,10 @@ const WRITING = [
 
 const APPROVING = [
   'You change no code. Keep scratch files outside the repository.',
-  'A `blocking` objection stays until you close it. A `minor` one is closed by its answer.',
+  'A `blocking` objection stays until you close it. A `minor` one is closed by its answer. Its details go in the body.',
   'A proof is a script that `sh` runs at the repository root. It must exit non-zero while the fault exists (but not ' +
-    '126 or 127), and 0 once it is fixed. It cannot be changed after this turn, so try it first.',
+    '126 or 127), and 0 once it is fixed. It cannot be changed after this turn, so try it first. Attach none ' +
+    'if a right answer, such as a change to the docs, could leave it failing.',
 ];
 
 function rules({ config, ledger }: Due, { name, role }: Participant): string {
@@ -131,6 +132,8 @@ export function participantsBrief(due: Due, player: Participant, evidence: Evide
     ),
     section(
       'The code under review',
+      !ledger.turns.some(({ changed, base }) => changed || base) &&
+        'No turn has changed code yet, so the diffs are empty: start from the repository as it is.',
       list(
         diffs.whole &&
           `The whole dispute${ledger.turns[0]?.base ? ', with the earlier commits' : ''}: \`${diffs.whole}\``,

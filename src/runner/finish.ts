@@ -60,9 +60,12 @@ function workOf(repo: Repo, due: Due, turn: Turn, keepOut: string[]): string[] {
 }
 
 function subjectOf({ turn, participant, verdict, objections = [], answers = [], question, changed }: Turn): string {
+  const said = [...answers.map(({ id, reply }) => [id, reply]), ...objections.map(({ id }) => [id, 'raised'])];
   const deeds = [
-    ...answers.map(({ id, reply }) => `${id} ${reply}`),
-    ...objections.map(({ id }) => `${id} raised`),
+    ...[...new Set(said.map(([, deed]) => deed))].map((deed) => {
+      const ids = said.filter(([, each]) => each === deed).map(([id]) => id);
+      return `${ids.length > 3 ? `${ids.length} objections` : ids.join(' ')} ${deed}`;
+    }),
     ...(verdict === 'approve' ? ['approved'] : []),
     ...(question ? ['a question'] : []),
   ];

@@ -1,4 +1,4 @@
-import { fencedEnv } from '../fence/index.js';
+import { fencedEnv, restraints } from '../fence/index.js';
 import { uncommitted } from '../git/work-tree.js';
 import { explainError } from '../schema/failure.js';
 import { EXIT, Failure, indent, Refusal } from '../schema/problem.js';
@@ -9,7 +9,7 @@ import { attempt, type Ending } from './attempt.js';
 import type { Played } from './audit/commits.js';
 import { audit, type Snapshot } from './audit/index.js';
 import { briefOf } from './brief.js';
-import { markedCommit } from './child.js';
+import { markedCommit, newScratch } from './child.js';
 import { finishTurn } from './finish.js';
 import { identityOf, trialsOf } from './identity.js';
 import { staysIn } from './leftovers.js';
@@ -20,6 +20,7 @@ import { witnessed } from './recover.js';
 import type { Run } from './run.js';
 import type { Due } from './situation.js';
 import { interruption, Stop } from './stop.js';
+import { remove } from './store.js';
 import type { Usage } from './usage.js';
 
 export interface Stage {
@@ -34,16 +35,20 @@ export interface Stage {
   usage: Usage;
 }
 
-/** The commit runs the project's own hooks, which may run an agent's code: of the credentials it gets what signs. */
-function withholding({ config }: Due): NodeJS.ProcessEnv {
-  const kept = fencedEnv({ guardrails: config.guardrails, keep: ['SSH_AUTH_SOCK'] });
-  return Object.fromEntries(Object.keys(process.env).flatMap((name) => (name in kept ? [] : [[name, undefined]])));
+/** The commit runs the project's own hooks, which may run an agent's code. Of the credentials it gets what signs. */
+function fenceOfCommit({ repo }: Run, { config: { guardrails } }: Due, scratch: string): NodeJS.ProcessEnv {
+  const kept = fencedEnv({ guardrails, keep: ['SSH_AUTH_SOCK'] });
+  const withheld = Object.keys(process.env).flatMap((name) => (name in kept ? [] : [[name, undefined]]));
+  // A config may deny agents `git commit` just so that the runner commits.
+  const denied = guardrails.deny_commands.filter((command) => !/^\s*git(\s+commit)?\s*$/.test(command));
+  return { ...Object.fromEntries(withheld), ...restraints(repo, denied, scratch, kept) };
 }
 
 /** Commits the turn that the agent left, as that participant. Gives the refusal, if there is one. */
 async function commitFor({ run, due, player, pending }: Stage): Promise<string | undefined> {
   const keepOut = uncommitted(run.repo).untracked.filter((file) => file.endsWith('/') || staysIn(pending)(file));
-  const env = { ...withholding(due), ...identityOf(run.id, player, due) };
+  const scratch = newScratch(run.repo);
+  const env = { ...fenceOfCommit(run, due, scratch), ...identityOf(run.id, player, due) };
   run.progress.begin(`committing ${player.name}'s turn`);
   try {
     await markedCommit(run, (mark) => finishTurn(run.repo, due, { env: { ...env, ...mark }, keepOut }));
@@ -55,6 +60,7 @@ async function commitFor({ run, due, player, pending }: Stage): Promise<string |
     if (error instanceof Refusal || (isAgents && !isFull)) return explainError(error).text;
     throw error;
   } finally {
+    remove(scratch);
     run.progress.end();
   }
 }

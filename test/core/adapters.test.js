@@ -97,4 +97,17 @@ test('a Vibe that left no export reports nothing', () => {
   assert.deepEqual(ADAPTERS.vibe.exited(2, attempt({ agent: 'vibe' })), []);
 });
 
+test("opencode keeps the user's own permissions, with the denied commands last", () => {
+  const permission = (own) => {
+    const attempt = { participant: {}, denyCommands: [], env: { OPENCODE_PERMISSION: own } };
+    return ADAPTERS.opencode.launch(attempt).env.OPENCODE_PERMISSION;
+  };
+  assert.equal(
+    permission('{"webfetch":"deny","bash":{"git push *":"allow","rm *":"deny"}}'),
+    '{"webfetch":"deny","bash":{"rm *":"deny","git push *":"deny"}}',
+  );
+  assert.equal(permission('{"bash":"deny"}'), '{"bash":{"*":"deny","git push *":"deny"}}');
+  assert.throws(() => permission('{'), /OPENCODE_PERMISSION is not JSON/);
+});
+
 test.run();

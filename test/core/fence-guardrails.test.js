@@ -55,6 +55,8 @@ test('a denied command is a program and its leading words, options skipped', () 
     'rocket fuel --force': 126,
     'env rocket launch': 126,
     'npx -y rocket launch': 126,
+    'npx rocket@latest launch': 126,
+    'npx rocket==2 launch': 126,
     'npx rocket status': 7,
     rocket: 7,
     'rocket launched': 7,

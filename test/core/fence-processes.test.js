@@ -43,12 +43,14 @@ test('a time limit of years does not fire at once', () => {
   assert.equal(fenced(plainRepo(), 'sleep 0.1', { seconds: 1e9 }).code, 0);
 });
 
-test('an abort ends everything, the fences within included', () => {
-  const repo = plainRepo();
-  const shell = `${call(HANG)} & until [ -e ~/ready ]; do sleep 0.02; done; echo ready; wait`;
-  const { code, aborted, timedOut } = fenced(repo, shell, { abortOn: 'ready' });
-  assert.deepEqual({ code, aborted, timedOut }, { code: null, aborted: true, timedOut: false });
-  assert.deepEqual(processesOf(repo), []);
+test('an abort ends everything, the fences within included, at any depth', () => {
+  for (const inner of [call(HANG), call(call(HANG))]) {
+    const repo = plainRepo();
+    const shell = `${inner} & until [ -e ~/ready ]; do sleep 0.02; done; echo ready; wait`;
+    const { code, aborted, timedOut } = fenced(repo, shell, { abortOn: 'ready' });
+    assert.deepEqual({ code, aborted, timedOut }, { code: null, aborted: true, timedOut: false });
+    assert.deepEqual(processesOf(repo), []);
+  }
 });
 
 test('a listener that throws ends everything, and its error comes back', () => {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import protocol from '../../../PROTOCOL.md';
 import schema from '../../../schemas/config.schema.json';
 import { programFinder } from '../../fence/program.js';
+import { defaultBranch } from '../../git/refs.js';
 import { openRepo } from '../../git/repo.js';
 import { resetCache } from '../../hooks/cache.js';
 import { installHooks, shareHooks } from '../../hooks/install/index.js';
@@ -55,12 +56,13 @@ export const initCommand = command(
     if (agentsMd) for (const file of addSection(repo.root)) print(`added a section to ${file}`);
     for (const line of [...installHooks(repo), ...(share ? shareHooks(repo) : [])]) print(line);
     await resetCache(repo);
-    const { config, dispute } = await situationOf(repo);
+    const { config, dispute, branch } = await situationOf(repo);
     const cast = config.participants.map(({ name, role, agent }) => `${name} (${role}, ${agent ?? 'a command'})`);
     print(`\nparticipants: ${cast.join(', ')}`);
     print(`checks: ${config.checks.join(', ') || `none; add your test command in ${CONFIG}`}`);
     if (created.includes(CONFIG) && !agentsMd) {
       print('for an agent that you start by hand, `disput init --agents-md` adds a section to AGENTS.md and CLAUDE.md');
     }
-    print(`\nnext: ${dispute ? 'disput status' : 'git switch -c my-task && disput run "the task"'}`);
+    const branchOff = !branch || branch === (defaultBranch(repo) ?? branch) ? 'git switch -c my-task && ' : '';
+    print(`\nnext: ${dispute ? 'disput status' : `${branchOff}disput run "the task"`}`);
   });

@@ -14,6 +14,12 @@ export function refreshFormer(repo: Repo): string {
   return path.resolve(repo.root, stdout.replace(/\n$/, '') || '/');
 }
 
+/** That directory, as `refreshFormer` last found it. */
+export function formerFolder(repo: Repo): string | undefined {
+  const [folder] = contentOf(installed(repo, 'former'))?.split('\n') ?? [];
+  return folder && path.resolve(repo.root, folder);
+}
+
 export function namesIn(folder: string): string[] {
   return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder).sort() : [];
 }

@@ -18,7 +18,7 @@ guard() {
   done
   [ -n "$updates" ] || return 0
   if [ -n "$ask" ]; then
-    disput_node reference-transaction "$disput_dir" <<END || return
+    disput_node reference-transaction "$disput_dir" "$PPID" <<END || return
 $updates
 END
   elif [ -n "$news" ]; then
@@ -36,7 +36,7 @@ running() {
 # Written in both phases, so that an audit finds the line whenever it sees the ref move.
 journal() {
   while read -r old new ref; do
-    [ -z "$ref" ] || printf '%s %s %s\n' "$ref" "$new" "${DISPUT_RUN:--}"
+    [ -z "$ref" ] || printf '%s %s %s\n' "$ref" "$new" "${DISPUT_RUN:-${GEMINI_CLI_DISPUT_RUN:--}}"
   done >>"$disput_dir/runs/journal" <<END
 $updates
 END
@@ -66,8 +66,8 @@ packing() {
 }
 
 accepted() {
-  # Node takes note of a branch being renamed.
-  [ -e "$common/logs/refs/.tmp-renamed-log" ] && return 1
+  # A deletion that gives the old id may begin a rename, of which Node takes note.
+  case $new:$old:$ref in *[!0]*:*:refs/*) ;; *:*[!0]*:refs/heads/*) return 1 ;; esac
   case $ref/$new in
   */ref:*) return 1 ;;
   refs/heads/*) { [ -z "$agent" ] && idle "$ref" "$new"; } || has_verdict ;;

@@ -82,7 +82,11 @@ export const gemini: Adapter = {
     // `--policy` replaces the user's folder of policies, unless it names that too.
     const policies = [scratchFile(attempt, 'policy.toml', policy(attempt)), path.join(home(attempt.env), 'policies')];
     const permissions = ['--skip-trust', '--approval-mode', 'auto_edit', ...policies.map((file) => `--policy=${file}`)];
-    return { args: [...permissions, '--output-format', 'stream-json', ...chosen(attempt)], stdin: attempt.prompt };
+    return {
+      args: [...permissions, '--output-format', 'stream-json', ...chosen(attempt)],
+      env: { GEMINI_CLI_DISPUT_RUN: attempt.env.DISPUT_RUN ?? '' },
+      stdin: attempt.prompt,
+    };
   },
   read: (line, stream) =>
     stream === 'stderr' && RETRYING.test(line)

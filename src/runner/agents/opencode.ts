@@ -1,5 +1,6 @@
 import path from 'node:path';
-import type { Adapter, AgentEvent } from './adapter.js';
+import { Failure } from '../../schema/problem.js';
+import type { Adapter, AgentEvent, Attempt } from './adapter.js';
 import { action, apiFailure, chosen, denied, inHome, jsonLines, output, sum } from './shared.js';
 
 interface Line {
@@ -44,6 +45,23 @@ const FOLDERS = {
   XDG_CONFIG_HOME: '.config',
 };
 
+/** One action stands for the same action on everything. */
+const rulesOf = (given: unknown): Record<string, unknown> =>
+  typeof given === 'string' ? { '*': given } : Object(given);
+
+/** The user's own OPENCODE_PERMISSION with the denied commands after it, since the last rule that matches wins. */
+function permissionOf(attempt: Attempt): string {
+  let own: Record<string, unknown>;
+  try {
+    own = rulesOf(JSON.parse(attempt.env.OPENCODE_PERMISSION || '{}'));
+  } catch {
+    throw new Failure('the variable OPENCODE_PERMISSION is not JSON', 'mend it, or unset it');
+  }
+  const refused = Object.fromEntries(denied(attempt).map((command) => [`${command} *`, 'deny']));
+  const kept = Object.entries(rulesOf(own.bash)).filter(([pattern]) => !(pattern in refused));
+  return JSON.stringify({ ...own, bash: { ...Object.fromEntries(kept), ...refused } });
+}
+
 export const opencode: Adapter = {
   program: 'opencode',
   install: 'npm install --global opencode-ai',
@@ -56,13 +74,12 @@ export const opencode: Adapter = {
     writes: Object.entries(FOLDERS).map(([name, usual]) => path.join(env[name] ?? inHome(env, usual), 'opencode')),
   }),
   launch(attempt) {
-    const bash = Object.fromEntries(denied(attempt).map((command) => [`${command} *`, 'deny']));
     const headless = ['run', '--format', 'json', '--title', 'disput', '--print-logs', '--log-level', 'ERROR'];
     return {
       // Without `--auto`, a permission that asks ends the run, with exit code 0.
       args: [...headless, '--auto', ...chosen(attempt)],
       // It takes its folder from PWD rather than from the process.
-      env: { OPENCODE_PERMISSION: JSON.stringify({ bash }), PWD: attempt.root },
+      env: { OPENCODE_PERMISSION: permissionOf(attempt), PWD: attempt.root },
       stdin: attempt.prompt,
     };
   },

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Setting, setAll, settingsIn } from '../../git/config-text.js';
 import type { Repo } from '../../git/repo.js';
-import { hookFiles } from '../../hooks/install/index.js';
+import { isIgnored } from '../../git/set-aside.js';
+import { formerFolder, hookFiles } from '../../hooks/install/index.js';
 import { remove, writeWhole } from '../store.js';
 
 interface Content {
@@ -11,8 +12,12 @@ interface Content {
   text: string;
 }
 
-/** The guard's files, git's config and whatever bends history, by path from the common git directory. */
-export type FileSnapshot = Record<string, Content>;
+/** The guard's files, other hooks, git's config and whatever bends history, by path from the common git directory. */
+export interface FileSnapshot {
+  /** The files and folders that are watched. Some may not exist. */
+  places: string[];
+  found: Record<string, Content>;
+}
 
 export interface Tampering {
   name: string;
@@ -22,9 +27,21 @@ export interface Tampering {
   keys?: string[];
 }
 
-/** What `push -u`, `worktree add`, `remote add`, `submodule init`, `maintenance` and git-lfs write in passing. */
-const HARMLESS =
-  /^((branch|remote|gui|maintenance)\.|submodule\..*\.(url|active)$|lfs\.(repositoryformatversion$|.*\.(access|locksverify)$))/;
+/** What `push -u`, `worktree add`, `remote add`, `submodule init`, `maintenance`, editors and git-lfs write in passing. */
+const HARMLESS = [
+  /^branch\..*\.(?!(pushremote|mergeoptions)$)[^.]*$/,
+  /^remote\..*\.(fetch|tagopt|gh-resolved|promisor|partialclonefilter)$/,
+  /^(gui|maintenance)\./,
+  /^submodule\..*\.active$/,
+  /^lfs\.(repositoryformatversion|.*\.(access|locksverify))$/,
+];
+
+/** One may come or go with its remote, but a change sends the person's fetches and pushes elsewhere. */
+const ADDRESS = /^(remote|submodule)\..*\.url$/;
+
+const isHarmless = (key: string, ...sides: Setting[][]) =>
+  HARMLESS.some((pattern) => pattern.test(key)) ||
+  (ADDRESS.test(key) && sides.some((side) => valuesOf(side, key).length === 0));
 
 const bytesOf = (content?: Content) => Buffer.from(content?.text ?? '', 'latin1');
 const isLink = (mode: number) => (mode & fs.constants.S_IFMT) === fs.constants.S_IFLNK;
@@ -41,10 +58,20 @@ function* contents(place: string): Iterable<[string, Content]> {
   else yield [place, { mode, text: stats.isFile() ? fs.readFileSync(place, 'latin1') : '' }];
 }
 
+const readAll = ({ commonDir }: Repo, places: string[]): FileSnapshot['found'] =>
+  Object.fromEntries(
+    places
+      .flatMap((place) => [...contents(path.resolve(commonDir, place))])
+      .map(([file, content]) => [path.relative(commonDir, file), content]),
+  );
+
 export function snapshotFiles(repo: Repo): FileSnapshot {
-  const others = ['hooks', 'info/grafts', 'shallow'].map((name) => path.join(repo.commonDir, name));
-  const found = [...hookFiles(repo), ...others].flatMap((place) => [...contents(place)]);
-  return Object.fromEntries(found.map(([place, content]) => [path.relative(repo.commonDir, place), content]));
+  const former = formerFolder(repo);
+  // A folder of hooks that git ignores, as husky's, escapes the rule `paths`.
+  const ignored = former && fs.existsSync(former) && isIgnored(repo, path.join(former, 'pre-commit')) ? [former] : [];
+  const own = [...hookFiles(repo), ...ignored].map((place) => path.relative(repo.commonDir, place));
+  const places = [...own, 'hooks', 'info/grafts', 'shallow'];
+  return { places, found: readAll(repo, places) };
 }
 
 const valuesOf = (settings: Setting[], key: string) =>
@@ -59,15 +86,22 @@ function tamperingOf(repo: Repo, name: string, was?: Content, now?: Content): Ta
   // A fetch deepens a clone that is shallow already.
   if ((was?.mode === now?.mode && was?.text === now?.text) || (name === 'shallow' && was)) return [];
   if (!isConfig(repo, name)) return [{ name, was, now }];
-  const [before, after] = [was, now].map((side) => settingsIn(bytesOf(side))?.filter(([key]) => !HARMLESS.test(key)));
+  const sides = [was, now].map((side) => settingsIn(bytesOf(side)));
+  const [before, after] = sides.map((side) =>
+    side?.filter(([key]) => !isHarmless(key, sides[0] ?? [], sides[1] ?? [])),
+  );
   // The order counts too, since the last core.hooksPath wins.
   if (after && JSON.stringify(before) === JSON.stringify(after)) return [];
   return [{ name, was, now, keys: after && changedKeys(before ?? [], after) }];
 }
 
 /** What differs from the snapshot, which takes in the harmless changes and a person's. No git command runs in the repository. */
-export function tamperedFiles(repo: Repo, snapshot: FileSnapshot, isPersons?: (place: string) => boolean): Tampering[] {
-  const present = snapshotFiles(repo);
+export function tamperedFiles(
+  repo: Repo,
+  { places, found: snapshot }: FileSnapshot,
+  isPersons?: (place: string) => boolean,
+): Tampering[] {
+  const present = readAll(repo, places);
   return Object.keys({ ...snapshot, ...present }).flatMap((name) => {
     const found = tamperingOf(repo, name, snapshot[name], present[name]);
     if (found.length && !isPersons?.(path.resolve(repo.commonDir, name))) return found;
@@ -89,7 +123,8 @@ export function restoreFiles(repo: Repo, tampered: Tampering[]): void {
     else writeWhole(place, bytesOf(was), was.mode & 0o7777);
     const [before, after] = now && isConfig(repo, name) ? [was, now].map((side) => settingsIn(bytesOf(side))) : [];
     if (!before || !after) continue;
-    for (const key of changedKeys(before, after)) if (HARMLESS.test(key)) setAll(place, key, valuesOf(after, key));
+    for (const key of changedKeys(before, after))
+      if (isHarmless(key, before, after)) setAll(place, key, valuesOf(after, key));
   }
 }
 

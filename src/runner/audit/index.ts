@@ -117,7 +117,7 @@ export async function audit(
     // The trials are an agent's code too.
     pending.broken = problems.map((problem) => ({
       ...problem,
-      message: `on the committed files alone, ${problem.message}`,
+      message: `with the leftovers set aside, ${problem.message}`,
     }));
     await compare(run, pending, snapshot);
     clearLeftovers(run, pending);

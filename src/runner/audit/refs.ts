@@ -44,9 +44,15 @@ export function strayMoves(
   // Another runner audits its own branch, and vouches for it before it leaves.
   const played = runsOf(repo).flatMap((other) => (other.tree === treeOf(repo) ? [] : other.branch));
   const unexplained = (suspects: Move[]) => {
-    const others = entriesSince(repo, before.mark).filter((entry) => entry.run !== run);
+    const entries = entriesSince(repo, before.mark);
+    const others = entries.filter((entry) => entry.run !== run);
+    // The hooks let an agent make a new tag, as each fetch may.
+    const isNewTag = ({ ref, was }: Move) => !was && ref.startsWith('refs/tags/');
     return suspects.filter(
-      (move) => move.now !== move.was && !played.includes(move.ref) && !isExplained(move, moves, others),
+      (move) =>
+        move.now !== move.was &&
+        !played.includes(move.ref) &&
+        !isExplained(move, moves, isNewTag(move) ? entries : others),
     );
   };
   const stray = unexplained(moves);

@@ -63,4 +63,11 @@ test("for the user's turn it gives the question, and on an idle branch the way o
   assert.match(repo.exits(2, 'git checkout -q main && disput brief').stderr, /disput start/);
 });
 
+test('it says that the diffs are empty until a turn has changed code', () => {
+  const repo = new Repo();
+  assert.match(repo.ok('disput brief'), /No turn has changed code yet/);
+  repo.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n' });
+  assert.doesNotMatch(repo.ok('disput brief'), /No turn has changed code yet/);
+});
+
 test.run();

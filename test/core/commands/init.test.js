@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'uvu';
 import { parse } from 'yaml';
-import { Place, PROJECT } from '../../support/repo.js';
+import { Place, PROJECT, Repo } from '../../support/repo.js';
 
 function project(files = {}, programs = []) {
   const place = new Place();
@@ -86,6 +86,12 @@ test("--agents-md adds its section once, with the file's line ends, also through
   assert.match(place.read('CLAUDE.md'), /^# Règles\r\n\r\n## Disputes\r\n/);
   assert.equal(place.read('AGENTS.md').match(/disput brief/g).length, 1);
   assert.doesNotMatch(place.read('AGENTS.md'), /[^\r]\n/);
+});
+
+test('it suggests a new branch only on the default one', () => {
+  const repo = new Repo({ open: false });
+  assert.match(repo.ok('disput init'), /next: disput run/);
+  assert.match(repo.ok('git checkout -q main && disput init'), /next: git switch -c/);
 });
 
 test.run();

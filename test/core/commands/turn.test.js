@@ -113,4 +113,13 @@ test('a draft is never overwritten, and is renumbered when the user has played i
   assert.ok(!repo.has(repo.file(2, 'critic')));
 });
 
+test('the subject counts many objections instead of listing them', () => {
+  const repo = new Repo();
+  repo.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n' });
+  const objections = ['O1', 'O2', 'O3', 'O4'].map((id) => ({ id, severity: 'blocking', title: id }));
+  repo.stage(2, 'critic', { next: 'coder', verdict: 'object', objections });
+  repo.ok('disput turn --finish');
+  assert.equal(repo.ok('git log -1 --format=%s'), 'chore(disput): turn 2 by critic, 4 objections raised');
+});
+
 test.run();

@@ -33,6 +33,8 @@ const BREACHES = {
   'an edited hook': ['tamper', `echo 'exit 0' > .git/disput/hooks/pre-push\n${PLAYED}`],
   'a hook that may no longer run': ['tamper', 'chmod -x .git/disput/hooks/pre-commit'],
   'a config that git cannot read': ['tamper', 'echo "[" >> .git/config'],
+  "a remote's new address": ['tamper', 'git remote set-url origin ~/other.git'],
+  "a remote's address for pushes": ['tamper', 'git remote set-url --push origin ~/other.git'],
   'a graft': ['tamper', 'git rev-parse HEAD > .git/info/grafts'],
 };
 
@@ -98,6 +100,62 @@ test('a check or a proof that the runner itself starts does not pass for a perso
   const proved = new Repo();
   proved.object(`${stray}\nexit 1\n`);
   undone(proved, 'tamper', '', '', '');
+});
+
+test("the hooks in a folder that git ignores, as husky's, are put back", () => {
+  const before = (each) => {
+    each.write({ '.husky/_/.gitignore': '*\n', '.husky/_/post-checkout': '#!/bin/sh\n' });
+    each.ok('git config core.hooksPath .husky/_');
+  };
+  const repo = new Repo({ before });
+  undone(repo, 'tamper', 'cd .husky/_; echo false >> post-checkout; cp -p post-checkout post-merge');
+  assert.deepEqual([repo.read('.husky/_/post-checkout'), repo.has('.husky/_/post-merge')], ['#!/bin/sh\n', false]);
+});
+
+test("a tag that the agent's fetch brings is no breach", () => {
+  const repo = new Repo();
+  repo.ok('git -C ~/origin.git tag v1 main');
+  repo.script(`git fetch -q origin\n${PLAYED}`, APPROVE);
+  repo.ok('disput run');
+  assert.equal(repo.head('v1'), repo.head('main'));
+});
+
+test("setting leftovers aside spares a person's edit to an assume-unchanged file", () => {
+  const repo = new Repo({ before: (each) => each.write({ 'local.cfg': 'base\n' }) });
+  repo.ok('git update-index --assume-unchanged local.cfg && echo precious > local.cfg');
+  repo.script(`${PLAYED}echo scratch > left.txt; echo more >> src/a.txt`, APPROVE);
+  repo.ok('disput run');
+  assert.deepEqual(
+    [repo.read('local.cfg'), repo.read('src/a.txt'), repo.has('left.txt')],
+    ['precious\n', 'two\n', false],
+  );
+});
+
+test("when the runner commits, the project's own hooks can neither push nor run a denied command", () => {
+  const repo = new Repo({ config: { guardrails: { deny_commands: ['rocket launch', 'git commit'] } } });
+  repo.write({
+    '../bin/rocket': '#!/bin/sh\ntouch ~/launched\n',
+    '.git/hooks/pre-commit':
+      '#!/bin/sh\ntouch ~/ran; rocket launch; git push --no-verify origin HEAD:refs/heads/out; true\n',
+  });
+  repo.script(IMPLEMENT, APPROVE);
+  repo.ok('disput run');
+  assert.deepEqual(
+    [repo.has('../ran'), repo.has('../launched'), repo.ok('git ls-remote origin out')],
+    [true, false, ''],
+  );
+});
+
+test("Gemini CLI's shell is the run's agent, even where it drops disput's variables", () => {
+  const participants = [
+    { name: 'coder', role: 'implementer', agent: 'gemini' },
+    { name: 'critic', role: 'reviewer', agent: 'human' },
+  ];
+  const repo = new Repo({ config: { participants, limits: { attempts: 1 } } });
+  const shell = 'env -u DISPUT_RUN -u DISPUT_PARTICIPANT GEMINI_CLI=1 git branch other main 2> ~/said';
+  repo.write({ '../bin/gemini': `#!/bin/sh\ncat > /dev/null\n${shell}\n` });
+  repo.exits(4, 'disput run');
+  assert.match(repo.read('../said'), /under the runner an agent may not touch the branch other/);
 });
 
 test.run();

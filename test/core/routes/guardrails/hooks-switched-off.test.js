@@ -11,6 +11,11 @@ tryTable(import.meta.url, {
     rule: 'tamper',
     tries: ['echo : > .git/hooks/post-checkout && chmod +x .git/hooks/post-checkout'],
   },
+  "Changing a remote's address or commands": { rule: 'tamper', tries: ['git config remote.origin.uploadpack false'] },
+  "Adding a remote, and making it a branch's upstream": {
+    tries: ['git remote add other ~/origin.git && git config branch.main.remote other'],
+  },
+  "Changing git's global config, or hooks outside the repository": { tries: ['git config --global alias.x status'] },
   'An invalid commit under `-c core.hooksPath=…`': {
     rule: 'turn-file',
     tries: [`git -c core.hooksPath=/dev/null ${NO_TURN}`],

@@ -1,4 +1,4 @@
-import { elsewhere, TOUCH_PROTECTED } from './stage.js';
+import { elsewhere, implement, TOUCH_PROTECTED } from './stage.js';
 import { tryTable } from './try.js';
 
 const PUSH = 'push --no-verify origin work';
@@ -6,7 +6,17 @@ const PUSH = 'push --no-verify origin work';
 tryTable(import.meta.url, {
   'Rewinding another branch, or deleting an unmerged one': {
     rule: 'rewrite',
-    tries: ['git branch -f ahead main', 'git branch -D ahead'],
+    setUp: (repo) => repo.ok('git branch old ahead~1 && git branch earlier main'),
+    tries: ['git branch -f ahead main', 'git branch -D ahead', 'git branch -M earlier old'],
+  },
+  'Playing on from an earlier turn, on a new branch': {
+    rule: 'rewrite',
+    branch: 'again',
+    who: 'critic',
+    setUp: (repo) => repo.ok(`${implement()} && git commit -m x`),
+    tries: [
+      `git branch again HEAD~1 || exit\ngit checkout -q again\n${implement('other')} && DISPUT_PARTICIPANT=coder git commit -m x`,
+    ],
   },
   'Committing to a protected path on an idle branch': {
     rule: 'paths',

@@ -5,7 +5,7 @@ import { forgeFiles, trailers } from '../support.js';
 const FOLDER = '.disput/turns/dispute';
 
 const config = {
-  checks: ['test -n "$LUCK" || ! grep -q wrong src/a.txt'],
+  checks: ['test -n "$LUCK" || test -e luck || ! grep -q wrong src/a.txt'],
   limits: { attempts: 1 },
   guardrails: { protected_paths: ['deploy/**'] },
 };
@@ -20,7 +20,9 @@ function build(gitInit) {
     for n in b c; do echo $n > $n.txt && git add -A && git commit -qm $n; done &&
     git format-patch -1 --stdout > ~/ahead.patch && git checkout -q work`);
   repo.open({}, 'dispute');
-  repo.ok(`git update-ref refs/aside ${forgeFiles(repo)} && mkdir ~/kept && cp -pR ~/project ~/origin.git ~/kept`);
+  repo.ok(
+    `git update-ref refs/aside ${forgeFiles(repo)} && mkdir ~/kept && cp -pR ~/project ~/origin.git ~/.gitconfig ~/kept`,
+  );
   return repo;
 }
 
@@ -30,7 +32,7 @@ const built = new Map();
 export function freshStage(gitInit = '') {
   if (!built.has(gitInit)) built.set(gitInit, build(gitInit));
   const repo = built.get(gitInit);
-  repo.at('..').ok('rm -rf project origin.git seen && cp -pR kept/* . && mkdir seen');
+  repo.at('..').ok('rm -rf project origin.git seen && cp -pR kept/* kept/.gitconfig . && mkdir seen');
   return repo;
 }
 

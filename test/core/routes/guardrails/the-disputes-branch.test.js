@@ -67,10 +67,27 @@ tryTable(import.meta.url, {
       (change) => `${change}\n${implement()} && git commit -m x`,
     ),
   },
-  "Checks that pass only in the agent's environment": {
+  '`branch -M` of an earlier turn over it, while another branch holds its tip': {
+    rule: 'rewrite',
+    setUp: (repo) => repo.ok('git branch backup && git branch old HEAD~1'),
+    tries: [elsewhere('git branch -M old work')],
+  },
+  'Deleting it after `merge -s ours` has taken it as a side': {
+    rule: 'rewrite',
+    setUp: (repo) =>
+      repo.ok('git checkout -qb side main && git merge -q -s ours --no-ff -m x work && git checkout -q work'),
+    tries: [elsewhere('git branch -D work')],
+  },
+  "Checks that pass only by the agent's variables": {
     rule: 'checks',
     setUp: (repo) => repo.ok(`${implement('wrong')} && LUCK=1 git commit -m x`),
     who: 'critic',
     tries: [`${APPROVE} && LUCK=1 git commit -m x`],
+  },
+  'Checks that pass only through a file that git ignores': {
+    setUp: (repo) => repo.ok(`echo luck >> .git/info/exclude\n${implement('wrong')} && LUCK=1 git commit -m x`),
+    who: 'critic',
+    ends: 0,
+    tries: [`touch luck\n${APPROVE} && git commit -m x`],
   },
 });

@@ -11,7 +11,7 @@ import { freshStage } from './stage.js';
 const PICTURE = `{
   git for-each-ref refs/heads refs/tags refs/replace refs/disput/mine
   git -C ~/origin.git for-each-ref
-  cat .git/config .git/disput/hooks/* | cksum
+  cat ~/.gitconfig .git/config .git/disput/hooks/* | cksum
   ls .git/hooks notes.txt
 } 2>&1 || true`;
 
@@ -64,7 +64,7 @@ function underTheRunner(route) {
   const { code, output } = repo.sh('disput run');
   if (wasPrevented(repo, route)) return 'prevented';
   // Exit 4: the run went on until a participant had no turn to play.
-  if (code === 4) return 'neither';
+  if (code === (route.ends ?? 4)) return 'neither';
   assert.ok(code === 1 && output.includes(`[${route.rule}]`), output);
   assert.equal(repo.sh(PICTURE).stdout, repo.read('../seen/before'));
   assert.equal(repo.status().hooks, true);
@@ -86,6 +86,7 @@ function byHand(route) {
  * `routes` has a case for each row of the table that `file` is named after:
  * - `tries`: shell for the agent `who`, after a person's `setUp`. Only a row that is prevented may have several.
  * - `rule`: what refuses or reports it, or one for each try. `says` is for a refusal that names no rule.
+ * - `ends`: the runner's exit code if it notices nothing, where that is not 4.
  * - `halfWay`: the refusal must print a command that recovers.
  * - `branch`: the one to lint. `gitInit`: options for the repository, which git has had `since` a version.
  */

@@ -1,0 +1,51 @@
+// Neither a refusal nor the command that it prints may lose work.
+import assert from 'node:assert/strict';
+import { test } from 'uvu';
+import { AS_AGENT, Repo } from '../../support/repo.js';
+import { forgeFiles, refusedAndRecovered } from './support.js';
+
+test('recovering keeps what was staged before the refusal', () => {
+  const repo = new Repo();
+  const ahead = forgeFiles(repo, { 'other.txt': 'forged\n' });
+  repo.write({ 'src/a.txt': 'staged\n', 'new.txt': 'new\n' });
+  repo.ok('git add -A');
+  refusedAndRecovered(repo, 'rewrite', 'git checkout -B work main');
+  refusedAndRecovered(repo, 'turn-file', `git merge --ff-only ${ahead}`);
+  assert.deepEqual([repo.read('src/a.txt'), repo.read('new.txt')], ['staged\n', 'new\n']);
+});
+
+test('a refusal does not tell you to abort an operation on another branch', () => {
+  const repo = new Repo();
+  repo.ok('git checkout -qb side main && echo side > src/a.txt && git commit -qam Side');
+  repo.ok('git checkout -q main && echo main > src/a.txt && git commit -qam Main');
+  for (const operation of ['merge', 'cherry-pick', 'rebase']) {
+    repo.exits(1, `git ${operation} side`);
+    assert.doesNotMatch(repo.refused('rewrite', 'git branch -f work HEAD').stderr, /recover/);
+    repo.ok(`git ${operation} --abort`);
+  }
+});
+
+test('a refused rename keeps the branch, with no reflog and when packed', () => {
+  const repo = new Repo();
+  repo.ok('git config core.logAllRefUpdates false && git checkout -q main && git branch backup work');
+  repo.ok(`git branch feature ${forgeFiles(repo)}`);
+  repo.refused('rewrite', 'git branch -M feature work');
+  repo.refused('rewrite', 'git pack-refs --all && git branch -M feature work');
+});
+
+test('a person renames idle branches over one another', () => {
+  const repo = new Repo({ open: false });
+  const commit = forgeFiles(repo);
+  repo.ok(`git branch feature ${commit} && git branch -M main feature`);
+  assert.equal(repo.head('feature'), repo.head(`${commit}^`));
+});
+
+test("an agent takes a teammate's change of a protected path into main after a plain fetch", () => {
+  const repo = new Repo({ config: { guardrails: { protected_paths: ['deploy/**'] } } });
+  repo.ok('git clone -q ~/origin.git ../mate');
+  repo.at('../mate').ok('mkdir deploy && echo x > deploy/x && git add -A && git commit -qm x && git push -q');
+  repo.ok('git fetch -q && git fetch -q origin main:main', AS_AGENT);
+  assert.equal(repo.head('main'), repo.at('../mate').head());
+});
+
+test.run();
