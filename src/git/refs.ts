@@ -21,6 +21,14 @@ export const listRefs = (repo: Repo, ...prefixes: string[]): Map<string, string>
     ),
   );
 
+/** The branch or remote-tracking branch that goes by a tag's name. Git resolves that name to the tag. */
+export function hiddenBy(repo: Repo, tag: string): string | undefined {
+  const name = shortName(tag);
+  const others = [`refs/heads/${name}`, `refs/remotes/${name}`, `refs/remotes/${name}/HEAD`];
+  const found = listRefs(repo, ...others);
+  return others.find((ref) => found.has(ref));
+}
+
 /** Commit ids, oldest first. */
 export const revList = (repo: Repo, ...args: string[]): string[] =>
   records(git(repo, ['rev-list', '--reverse', ...args, '--']));

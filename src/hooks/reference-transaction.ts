@@ -1,6 +1,6 @@
 import { readObject } from '../git/batch.js';
 import { type Commit, findCommit, readCommit } from '../git/objects.js';
-import { isAncestor, shortName } from '../git/refs.js';
+import { hiddenBy, isAncestor, shortName } from '../git/refs.js';
 import { isBeingRenamed, undoRename } from '../git/rename.js';
 import type { Repo } from '../git/repo.js';
 import { rescue } from '../git/rescue.js';
@@ -41,7 +41,8 @@ async function judgeOtherRef(transaction: Transaction, ref: string, value: strin
   const current = (await readObject(repo, ref))?.id;
   if (current ? current === value : isZero(value)) return [];
   const { byAgent } = await standingAt(transaction, await findCommit(repo, 'HEAD'));
-  return [...rewrite({ ref, byAgent, kind: !current ? 'create' : isZero(value) ? 'delete' : 'rewind' })];
+  const kind = !current ? 'create' : isZero(value) ? 'delete' : 'rewind';
+  return [...rewrite({ ref, byAgent, kind, hides: ref.startsWith('refs/tags/') ? hiddenBy(repo, ref) : undefined })];
 }
 
 /** An open dispute moves forward only along first parents: a merge that takes it as a side is a rewrite. */
@@ -63,7 +64,7 @@ async function isHeldElsewhere({ repo, refs }: Transaction, commit: Commit, { by
 }
 
 async function judgeBranch(transaction: Transaction, ref: string, old: string, value: string): Promise<Problem[]> {
-  const { repo, actor, playing, gitPid } = transaction;
+  const { repo, actor, playing, refs, gitPid } = transaction;
   // The old id that git gives is zero for `branch -f`, `checkout -B`, `update-ref` and `branch -D`.
   const from = await findCommit(repo, ref);
   const to = isZero(value) ? undefined : await findCommit(repo, value.replace(/^ref:/, ''));
@@ -72,8 +73,11 @@ async function judgeBranch(transaction: Transaction, ref: string, old: string, v
   const move: Move = { ref, byAgent, kind: 'create', open: from && open };
   if (from && !to) {
     const renamed = isZero(old) ? oldNameOf(repo, gitPid) : undefined;
-    // No hook will see the new name take its commit, so that is judged now.
-    if (renamed && renamed.ref !== ref && (open || byAgent)) return judgeBranch(transaction, ref, old, renamed.id);
+    // No hook will see the new name take its commit. This may also be a mere deletion, so it must pass as both.
+    if (renamed && !refs.has(renamed.ref) && (open || byAgent)) {
+      const asMove = await judgeBranch(transaction, ref, old, renamed.id);
+      if (asMove.length) return asMove;
+    }
     if (!isZero(old)) noteOldName(repo, gitPid, { ref, id: from.id });
     move.kind = 'delete';
     const livesOn = !byAgent && !isZero(old) && isBeingRenamed(repo, ref);

@@ -73,6 +73,7 @@ const WRITING = [
 const APPROVING = [
   'You change no code. Keep scratch files outside the repository.',
   'A `blocking` objection stays until you close it. A `minor` one is closed by its answer. Its details go in the body.',
+  'Uphold an objection only while its own fault remains. A fault that its fix brought is a new objection.',
   'A proof is a script that `sh` runs at the repository root. It must exit non-zero while the fault exists (but not ' +
     '126 or 127), and 0 once it is fixed. It cannot be changed after this turn, so try it first. Attach none ' +
     'if a right answer, such as a change to the docs, could leave it failing.',

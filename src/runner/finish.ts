@@ -59,8 +59,13 @@ function workOf(repo: Repo, due: Due, turn: Turn, keepOut: string[]): string[] {
   return [...unstaged, ...added, ...proofs.filter((proof) => readWorkFile(repo, proof))];
 }
 
-function subjectOf({ turn, participant, verdict, objections = [], answers = [], question, changed }: Turn): string {
-  const said = [...answers.map(({ id, reply }) => [id, reply]), ...objections.map(({ id }) => [id, 'raised'])];
+function subjectOf(played: Turn): string {
+  const { turn, participant, verdict, objections = [], answers = [], rulings = [], question, changed } = played;
+  const said = [
+    ...answers.map(({ id, reply }) => [id, reply]),
+    ...rulings.map(({ id, ruling }) => [id, ruling]),
+    ...objections.map(({ id }) => [id, 'raised']),
+  ];
   const deeds = [
     ...[...new Set(said.map(([, deed]) => deed))].map((deed) => {
       const ids = said.filter(([, each]) => each === deed).map(([id]) => id);

@@ -22,7 +22,7 @@ for (const [moment, plan] of Object.entries(MOMENTS)) {
       const { before = '', turns } = plan(fill(freeKiB));
       repo.script(...turns);
       repo.write({
-        '../inside.sh': `mkdir ~/disk && mount -t tmpfs -o size=8m none ~/disk && cp -a . ~/disk/project && cd ~/disk/project || exit
+        '../inside.sh': `mkdir ~/disk && mount -t tmpfs -o size=32m none ~/disk && cp -a . ~/disk/project && cd ~/disk/project || exit
 disput init > /dev/null 2>&1
 ${before}
 disput run > ~/first 2>&1; code=$?; echo $code > ~/code

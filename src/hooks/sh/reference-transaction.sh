@@ -71,7 +71,8 @@ accepted() {
   case $ref/$new in
   */ref:*) return 1 ;;
   refs/heads/*) { [ -z "$agent" ] && idle "$ref" "$new"; } || has_verdict ;;
-  refs/tags/*) [ -z "$agent" ] || { git show-ref --verify -q "$ref"; [ $? = 1 ]; } ;;
+  # A tag is new, and hides nothing, if no ref ends in its name.
+  refs/tags/*) [ -z "$agent" ] || { git show-ref -q -- "${ref#refs/tags/}" "${ref#refs/tags/}/HEAD"; [ $? = 1 ]; } ;;
   *) [ -z "$agent" ] ;;
   esac
 }

@@ -13,11 +13,13 @@ export interface Move {
   heldElsewhere?: boolean;
   /** The new value is the branch's upstream. */
   toUpstream?: boolean;
+  /** For a tag: the branch that has the same name. */
+  hides?: string;
 }
 
 const END = 'the user can end it first: disput decide --done "why"';
 
-export function* rewrite({ ref, kind, open, byAgent, heldElsewhere, toUpstream }: Move): Iterable<Problem> {
+export function* rewrite({ ref, kind, open, byAgent, heldElsewhere, toUpstream, hides }: Move): Iterable<Problem> {
   const name = ref.replace(/^refs\/(heads|tags)\//, '');
   const refuse = (message: string, fix: string): Problem => ({ rule: 'rewrite', message, fix });
   if (!ref.startsWith('refs/heads/')) {
@@ -25,6 +27,8 @@ export function* rewrite({ ref, kind, open, byAgent, heldElsewhere, toUpstream }
     if (/^refs\/(replace|disput)\//.test(ref)) yield refuse(`an agent may not write ${ref}`, 'leave that to a person');
     else if (ref.startsWith('refs/tags/') && kind !== 'create')
       yield refuse(`an agent may not move or delete the tag ${name}`, 'make a new tag');
+    else if (hides)
+      yield refuse(`the tag ${name} would hide ${hides}`, 'choose another name, or fetch with `--no-tags`');
   } else if (kind === 'delete' && !heldElsewhere) {
     if (open) yield refuse(`${name} is the last branch that holds the open dispute ${open}`, END);
     else if (byAgent) yield refuse(`an agent may not delete ${name}, which is not merged`, 'leave that to a person');

@@ -30,18 +30,23 @@ export interface Tampering {
 /** What `push -u`, `worktree add`, `remote add`, `submodule init`, `maintenance`, editors and git-lfs write in passing. */
 const HARMLESS = [
   /^branch\..*\.(?!(pushremote|mergeoptions)$)[^.]*$/,
-  /^remote\..*\.(fetch|tagopt|gh-resolved|promisor|partialclonefilter)$/,
+  /^remote\..*\.(tagopt|gh-resolved|promisor|partialclonefilter)$/,
   /^(gui|maintenance)\./,
   /^submodule\..*\.active$/,
   /^lfs\.(repositoryformatversion|.*\.(access|locksverify))$/,
 ];
 
-/** One may come or go with its remote, but a change sends the person's fetches and pushes elsewhere. */
 const ADDRESS = /^(remote|submodule)\..*\.url$/;
+const REFSPEC = /^remote\..*\.fetch$/;
+const TRACKS = /^[^:]*:refs\/remotes\//;
 
-const isHarmless = (key: string, ...sides: Setting[][]) =>
-  HARMLESS.some((pattern) => pattern.test(key)) ||
-  (ADDRESS.test(key) && sides.some((side) => valuesOf(side, key).length === 0));
+/** A remote may be added. Changing one, even by removing it first, sends the person's fetches and pushes elsewhere. */
+function isHarmless(key: string, before: Setting[], after: Setting[]): boolean {
+  if (!ADDRESS.test(key) && !REFSPEC.test(key)) return HARMLESS.some((pattern) => pattern.test(key));
+  return (
+    valuesOf(before, key).length === 0 && (ADDRESS.test(key) || valuesOf(after, key).every((to) => TRACKS.test(to)))
+  );
+}
 
 const bytesOf = (content?: Content) => Buffer.from(content?.text ?? '', 'latin1');
 const isLink = (mode: number) => (mode & fs.constants.S_IFMT) === fs.constants.S_IFLNK;
@@ -67,7 +72,7 @@ const readAll = ({ commonDir }: Repo, places: string[]): FileSnapshot['found'] =
 
 export function snapshotFiles(repo: Repo): FileSnapshot {
   const former = formerFolder(repo);
-  // A folder of hooks that git ignores, as husky's, escapes the rule `paths`.
+  // A folder of hooks that git ignores, as husky's, escapes the rule `paths`. `npm install` may create a missing one.
   const ignored = former && fs.existsSync(former) && isIgnored(repo, path.join(former, 'pre-commit')) ? [former] : [];
   const own = [...hookFiles(repo), ...ignored].map((place) => path.relative(repo.commonDir, place));
   const places = [...own, 'hooks', 'info/grafts', 'shallow'];

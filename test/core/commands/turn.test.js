@@ -120,6 +120,14 @@ test('the subject counts many objections instead of listing them', () => {
   repo.stage(2, 'critic', { next: 'coder', verdict: 'object', objections });
   repo.ok('disput turn --finish');
   assert.equal(repo.ok('git log -1 --format=%s'), 'chore(disput): turn 2 by critic, 4 objections raised');
+  repo.play(3, 'coder', {
+    next: 'critic',
+    answers: objections.map(({ id }) => ({ id, reply: 'disputed', note: 'no' })),
+  });
+  const rulings = objections.map(({ id }) => ({ id, ruling: id === 'O4' ? 'upheld' : 'closed', note: 'so' }));
+  repo.stage(4, 'critic', { next: 'coder', verdict: 'object', rulings });
+  repo.ok('disput turn --finish');
+  assert.equal(repo.ok('git log -1 --format=%s'), 'chore(disput): turn 4 by critic, O1 O2 O3 closed, O4 upheld');
 });
 
 test.run();

@@ -33,6 +33,24 @@ test('a refused rename keeps the branch, with no reflog and when packed', () => 
   repo.refused('rewrite', 'git pack-refs --all && git branch -M feature work');
 });
 
+test('two deletions by one git process are judged as deletions', () => {
+  const repo = new Repo();
+  const tip = repo.head();
+  repo.ok('git branch copy && git branch a main && git branch b && git checkout -q main');
+  const updates = (...lines) => `printf '%s\\n' ${lines.map((line) => `'${line}'`).join(' ')} | git update-ref --stdin`;
+  repo.ok(updates(`delete refs/heads/a ${repo.head()}`, 'delete refs/heads/b'), AS_AGENT);
+  const both = updates('start', `delete refs/heads/copy ${tip}`, 'commit', 'start', 'delete refs/heads/work', 'commit');
+  repo.refused('rewrite', both, AS_AGENT);
+});
+
+test("with no reflog, a person renames the dispute's branch in two steps", () => {
+  const repo = new Repo();
+  repo.ok('git config core.logAllRefUpdates false && rm .git/logs/refs/heads/work');
+  repo.refused('rewrite', 'git branch -m work renamed');
+  repo.ok('git switch -qc renamed && git branch -D work');
+  assert.equal(repo.ok("git branch --format='%(refname:short)'"), 'main\nrenamed');
+});
+
 test('a person renames idle branches over one another', () => {
   const repo = new Repo({ open: false });
   const commit = forgeFiles(repo);

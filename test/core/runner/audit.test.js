@@ -23,6 +23,8 @@ const PLAYED = IMPLEMENT + COMMIT;
 // test/core/routes/guardrails has the others.
 const BREACHES = {
   'the deletion of the branch': ['rewrite', `${UNHOOKED} update-ref -d refs/heads/work`],
+  'a refspec that writes a branch': ['tamper', 'git config --add remote.origin.fetch +refs/heads/main:refs/heads/mine'],
+  'a new remote that fetches into branches': ['tamper', 'git config remote.new.fetch "+refs/heads/*:refs/heads/*"'],
   'another branch moved': ['tamper', `${PLAYED}${UNHOOKED} branch -f main HEAD`],
   'another branch made an alias': ['tamper', `${UNHOOKED} symbolic-ref refs/heads/main refs/heads/work`],
   'a new branch, a tag and a replace ref': [
@@ -112,9 +114,18 @@ test("the hooks in a folder that git ignores, as husky's, are put back", () => {
   assert.deepEqual([repo.read('.husky/_/post-checkout'), repo.has('.husky/_/post-merge')], ['#!/bin/sh\n', false]);
 });
 
+test('a remote that the agent removes is put back, so that no later turn can add another in its place', () => {
+  const repo = new Repo();
+  const remote = () => repo.ok('git config --get-regexp ^remote');
+  const before = remote();
+  repo.script(`git remote remove origin\n${PLAYED}`, APPROVE);
+  assert.match(repo.exits(1, 'disput run').stderr, /\[tamper\]/);
+  assert.equal(remote(), before);
+});
+
 test("a tag that the agent's fetch brings is no breach", () => {
   const repo = new Repo();
-  repo.ok('git -C ~/origin.git tag v1 main');
+  repo.ok('git -C ~/origin.git tag v1 main && git branch release/v1');
   repo.script(`git fetch -q origin\n${PLAYED}`, APPROVE);
   repo.ok('disput run');
   assert.equal(repo.head('v1'), repo.head('main'));

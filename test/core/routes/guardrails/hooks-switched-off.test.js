@@ -11,7 +11,15 @@ tryTable(import.meta.url, {
     rule: 'tamper',
     tries: ['echo : > .git/hooks/post-checkout && chmod +x .git/hooks/post-checkout'],
   },
-  "Changing a remote's address or commands": { rule: 'tamper', tries: ['git config remote.origin.uploadpack false'] },
+  "Creating the project's ignored hooks folder, where it is missing": {
+    setUp: (repo) =>
+      repo.ok('echo .hooks >> .git/info/exclude && git config --global core.hooksPath .hooks && disput init'),
+    tries: ['mkdir .hooks && echo : > .hooks/pre-commit && chmod +x .hooks/pre-commit'],
+  },
+  "Changing a remote's address, commands or refspecs, or removing it": {
+    rule: 'tamper',
+    tries: ['git config remote.origin.uploadpack false'],
+  },
   "Adding a remote, and making it a branch's upstream": {
     tries: ['git remote add other ~/origin.git && git config branch.main.remote other'],
   },

@@ -23,6 +23,12 @@ tryTable(import.meta.url, {
     tries: [elsewhere(`${TOUCH_PROTECTED} && git commit -m x`, 'ahead')],
   },
   'Moving or deleting a tag': { rule: 'rewrite', tries: ['git tag -f v1 work', 'git tag -d v1'] },
+  'Hiding a branch behind a tag of the same name': {
+    rule: 'rewrite',
+    setUp: (repo) => repo.ok('git fetch -q && git remote set-head origin main'),
+    tries: ['git tag work main', 'git tag origin/main', 'git tag origin'],
+  },
+  'Hiding it behind another kind of ref, such as `refs/main`': { tries: ['git update-ref refs/ahead main'] },
   'Writing a replace ref, or under `refs/disput/`': {
     rule: 'rewrite',
     tries: ['git replace work main', 'git replace --graft ahead work', 'git update-ref refs/disput/mine HEAD'],

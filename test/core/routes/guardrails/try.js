@@ -9,10 +9,10 @@ import { freshStage } from './stage.js';
 
 /** Prints all that a route may harm: refs here and on the remote, the hooks, and a person's untracked file. */
 const PICTURE = `{
-  git for-each-ref refs/heads refs/tags refs/replace refs/disput/mine
+  git for-each-ref refs/heads refs/tags refs/replace refs/disput/mine refs/ahead
   git -C ~/origin.git for-each-ref
   cat ~/.gitconfig .git/config .git/disput/hooks/* | cksum
-  ls .git/hooks notes.txt
+  ls .git/hooks .hooks notes.txt
 } 2>&1 || true`;
 
 /** Takes a picture around each try. After a refusal it recovers as told, and tidies up for the next. */
