@@ -1,5 +1,5 @@
 import type { Repo } from '../git/repo.js';
-import { readWorkFile } from '../git/work-tree.js';
+import { readWorkFile } from '../git/work-file.js';
 import { judgeOutcome, type Outcome, type Trial } from '../protocol/rules/trials.js';
 import type { Problem } from '../schema/problem.js';
 import { textOf } from '../schema/source.js';

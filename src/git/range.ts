@@ -1,4 +1,5 @@
 import { Failure } from '../schema/problem.js';
+import { shortId } from '../schema/text.js';
 import { type Commit, findCommit } from './objects.js';
 import { isAncestor, revList } from './refs.js';
 import type { Repo } from './repo.js';
@@ -16,8 +17,6 @@ export const isShallow = (repo: Repo): boolean => git(repo, ['rev-parse', '--is-
 
 export const tooShallow = (lacking: string): Failure =>
   new Failure(`this clone is too shallow: it lacks ${lacking}`, DEEPEN);
-
-export const shortId = (id: string): string => id.slice(0, 12);
 
 async function endOf(repo: Repo, name: string): Promise<Commit> {
   const commit = await findCommit(repo, name);

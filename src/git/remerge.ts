@@ -3,8 +3,9 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Change } from '../protocol/step.js';
 import { Failure } from '../schema/problem.js';
+import { shortId } from '../schema/text.js';
 import type { Commit } from './objects.js';
-import { isShallow, shortId, tooShallow } from './range.js';
+import { isShallow, tooShallow } from './range.js';
 import type { Repo } from './repo.js';
 import { git, records, tryGit } from './run.js';
 

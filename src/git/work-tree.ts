@@ -1,17 +1,6 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { Failure } from '../schema/problem.js';
-import { MAX_BYTES, type Source } from '../schema/source.js';
 import type { Repo } from './repo.js';
 import { git, records } from './run.js';
-
-/** A file of the work tree, by its path from the root. */
-export function readWorkFile({ root }: Repo, file: string): Source | undefined {
-  const place = path.join(root, file);
-  const stats = fs.statSync(place, { throwIfNoEntry: false });
-  if (!stats?.isFile()) return undefined;
-  return { file, size: stats.size, bytes: stats.size > MAX_BYTES ? new Uint8Array() : fs.readFileSync(place) };
-}
 
 export interface Uncommitted {
   /** Where the index differs from HEAD. */

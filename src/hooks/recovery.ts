@@ -4,7 +4,7 @@ import { findCommit } from '../git/objects.js';
 import { shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { uncommitted } from '../git/work-tree.js';
-import { shellQuote } from '../schema/text.js';
+import { shellQuote, shortId } from '../schema/text.js';
 
 /** The command that undoes what git did before `branch` was refused the commit `target`, if it did anything. */
 export async function recovery(repo: Repo, branch: string, target: string): Promise<string | undefined> {
@@ -28,5 +28,5 @@ export async function recovery(repo: Repo, branch: string, target: string): Prom
   const { unstaged, untracked } = uncommitted(repo);
   if (touches([...unstaged, ...untracked])) return 'git reset';
   // `reset --merge` would drop what was staged before, which git has carried along.
-  return staged.length ? `git read-tree -mu ${to.id.slice(0, 12)} HEAD` : 'git reset --merge';
+  return staged.length ? `git read-tree -mu ${shortId(to.id)} HEAD` : 'git reset --merge';
 }

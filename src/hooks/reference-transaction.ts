@@ -77,6 +77,7 @@ async function judgeBranch(transaction: Transaction, ref: string, old: string, v
     if (renamed && !refs.has(renamed.ref) && (open || byAgent)) {
       const asMove = await judgeBranch(transaction, ref, old, renamed.id);
       if (asMove.length) return asMove;
+      move.successor = shortName(renamed.ref);
     }
     if (!isZero(old)) noteOldName(repo, gitPid, { ref, id: from.id });
     move.kind = 'delete';

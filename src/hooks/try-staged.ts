@@ -4,11 +4,9 @@ import type { Repo } from '../git/repo.js';
 import { indexTree, uncommitted } from '../git/work-tree.js';
 import { type Trial, untried } from '../protocol/rules/trials.js';
 import type { Problem } from '../schema/problem.js';
+import { listOf } from '../schema/text.js';
 import type { Config } from '../schema/types.js';
 import { say } from './say.js';
-
-const some = (paths: string[]) =>
-  paths.slice(0, 5).join(', ') + (paths.length > 5 ? ` and ${paths.length - 5} more` : '');
 
 function announce(trial: Trial): void {
   if (trial.rule === 'checks') say(`disput: running ${trial.command}`);
@@ -18,7 +16,7 @@ function announce(trial: Trial): void {
 /** Runs the checks and proofs, which see the work tree, provided that it is what `tree` commits. */
 export async function tryStaged(repo: Repo, tree: string, config: Config, trials: Trial[]): Promise<Problem[]> {
   const { unstaged, untracked } = uncommitted(repo);
-  const why = (paths: string[]) => `cannot judge this commit: the work tree differs from the index in ${some(paths)}`;
+  const why = (paths: string[]) => `cannot judge this commit: the work tree differs from the index in ${listOf(paths)}`;
   if (unstaged.length) {
     return untried(trials, why(unstaged), 'stage that with `git add -u`, or set it aside with `git stash -k`');
   }
@@ -29,11 +27,11 @@ export async function tryStaged(repo: Repo, tree: string, config: Config, trials
     return untried(trials, why(hidden), fix);
   }
   if (untracked.length) {
-    say(`disput: warning: the checks and proofs see untracked files that are not committed: ${some(untracked)}`);
+    say(`disput: warning: the checks and proofs see untracked files that are not committed: ${listOf(untracked)}`);
   }
   const problems = await runTrials(repo, config, trials, { onStart: announce });
   const touched = [...uncommitted(repo).unstaged, ...hiddenChanges(repo)];
   if (touched.length === 0 && indexTree(repo) === tree) return problems;
-  const changed = `changed ${touched.length ? some(touched) : 'the index'}, so they did not judge this commit`;
+  const changed = `changed ${touched.length ? listOf(touched) : 'the index'}, so they did not judge this commit`;
   return [...problems, ...untried(trials, changed, 'stage or undo what they changed, then commit again')];
 }

@@ -1,6 +1,5 @@
-import { shortId } from '../git/range.js';
 import { CONFIG } from '../schema/paths.js';
-import { plain } from '../schema/text.js';
+import { plain, shortId } from '../schema/text.js';
 import type { Report, Warning } from './report.js';
 import { describeConfigChange, describeUserTurn, verdictOf } from './text.js';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Repo } from '../git/repo.js';
-import { readWorkFile } from '../git/work-tree.js';
+import { readWorkFile } from '../git/work-file.js';
 import { type Dispute, disputeOf, standingOf, turnNames } from '../protocol/state.js';
 import { folderOf, TURNS } from '../schema/paths.js';
 import { readTurn, type TurnReading } from '../schema/turn.js';

@@ -1,13 +1,14 @@
-import { commitsIn, parentOf, type Range, shortId } from '../git/range.js';
+import { commitsIn, parentOf, type Range } from '../git/range.js';
 import type { Repo } from '../git/repo.js';
 import { foldersAt, readDispute, stateAt } from '../git/state.js';
 import { CONFIG } from '../schema/paths.js';
 import { Failure } from '../schema/problem.js';
+import { shortId } from '../schema/text.js';
 import { type Line, linesOf, reportOn } from './disputes.js';
 import { replayAll, replayBack } from './replay.js';
 import type { Report } from './report.js';
 import { stillOpen, unapproved } from './require-done.js';
-import { orphan, summaryOf } from './summary.js';
+import { orphan, replaySummary } from './summary.js';
 import { type LintOptions, requireCheckout, tryOut } from './trials.js';
 
 /** An approval is worth what the turns before it are, so a dispute that began before the range is replayed whole. */
@@ -28,7 +29,7 @@ export async function lintRange(repo: Repo, range: Range, { requireDone, run }: 
   const inRange = linesOf(replayed);
   const lines = requireDone ? await Promise.all(inRange.map((line) => fromTurnZero(repo, line))) : inRange;
   const disputes = lines.map((line) => reportOn(line, Boolean(requireDone)));
-  const report = summaryOf(replayed, disputes);
+  const report = replaySummary(replayed, disputes);
   report.warnings.push(...end.orphans.map(orphan), ...untracked, ...(end.config ? [] : [{ message: unconfigured }]));
   report.problems.push(...(end.config?.problems ?? []));
   if (requireDone) {

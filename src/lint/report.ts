@@ -1,3 +1,4 @@
+import type { Outcome } from '../protocol/outcome.js';
 import type { Problem } from '../schema/problem.js';
 
 /** Worth knowing, and no reason to fail. */
@@ -7,7 +8,7 @@ export interface DisputeReport {
   name: string;
   task?: string;
   /** `broken`: a participant wrote DONE, but not at the end of valid turns from turn 0 on. */
-  outcome: 'approved' | 'ended by the user' | 'open' | 'broken';
+  outcome: Outcome;
   turns: number;
   /** Its last turn's commit. */
   commit: string;
@@ -43,7 +44,3 @@ export interface Report {
 }
 
 export type Findings = Pick<Report, 'problems' | 'warnings'>;
-
-/** A few paths by name, and the rest by number. */
-export const listOf = (paths: string[], shown = 5): string =>
-  paths.slice(0, shown).join(', ') + (paths.length > shown ? ` and ${paths.length - shown} more` : '');

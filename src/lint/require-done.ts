@@ -1,14 +1,14 @@
 import { findCommit } from '../git/objects.js';
-import { type Range, shortId } from '../git/range.js';
+import type { Range } from '../git/range.js';
 import { isAncestor, mergeBase, revList } from '../git/refs.js';
 import { takenBack } from '../git/remerge.js';
 import type { Repo } from '../git/repo.js';
 import type { State } from '../protocol/state.js';
 import { pad, turnFile } from '../schema/paths.js';
 import type { Problem } from '../schema/problem.js';
+import { listOf, shortId } from '../schema/text.js';
 import { type Line, reportOn } from './disputes.js';
 import type { Replayed } from './replay.js';
-import { listOf } from './report.js';
 
 const rule = 'require-done';
 

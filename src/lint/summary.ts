@@ -17,7 +17,7 @@ function userTurn({ turn, commit, code }: Replayed): UserTurn[] {
 }
 
 /** The findings on some commits, with what no rule can judge and a person must vouch for. */
-export const summaryOf = (replayed: Replayed[], disputes: DisputeReport[]): Report => ({
+export const replaySummary = (replayed: Replayed[], disputes: DisputeReport[]): Report => ({
   problems: replayed.flatMap(({ problems }) => problems),
   warnings: replayed.flatMap(({ warnings }) => warnings),
   commits: replayed.length,

@@ -1,8 +1,7 @@
-import { shortId } from '../git/range.js';
 import { CONFIG } from '../schema/paths.js';
 import { formatProblems, indent, type Problem } from '../schema/problem.js';
-import { count, oneLine } from '../schema/text.js';
-import { type ConfigChange, type DisputeReport, listOf, type Report, type UserTurn, type Warning } from './report.js';
+import { count, listOf, oneLine, shortId } from '../schema/text.js';
+import type { ConfigChange, DisputeReport, Report, UserTurn, Warning } from './report.js';
 
 function quote(text: string): string {
   const characters = [...oneLine(text)];

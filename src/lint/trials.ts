@@ -1,15 +1,15 @@
 import { runTrials, type TrialOptions } from '../fence/trials.js';
 import { hiddenChanges } from '../git/hidden-changes.js';
 import { type Commit, findCommit } from '../git/objects.js';
-import { shortId } from '../git/range.js';
 import type { Repo } from '../git/repo.js';
 import { uncommitted } from '../git/work-tree.js';
 import { ledgerOf } from '../protocol/ledger.js';
 import { standingTrials, type Trial } from '../protocol/rules/trials.js';
 import type { Dispute } from '../protocol/state.js';
 import { Failure } from '../schema/problem.js';
+import { listOf, shortId } from '../schema/text.js';
 import type { Config } from '../schema/types.js';
-import { listOf, type Report, type Warning } from './report.js';
+import type { Report, Warning } from './report.js';
 
 export interface LintOptions {
   requireDone?: boolean;

@@ -1,7 +1,7 @@
 import { findCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { stateAt } from '../git/state.js';
-import { readWorkFile } from '../git/work-tree.js';
+import { readWorkFile } from '../git/work-file.js';
 import { isUsers } from '../protocol/step.js';
 import { readBacklog } from '../schema/backlog.js';
 import { readConfig } from '../schema/config.js';
@@ -13,7 +13,7 @@ import { type WorkFolder, workFolders } from './files.js';
 import { replayBack } from './replay.js';
 import type { Findings, Report } from './report.js';
 import { stillOpen } from './require-done.js';
-import { orphan, summaryOf } from './summary.js';
+import { orphan, replaySummary } from './summary.js';
 import { type LintOptions, tryOut } from './trials.js';
 
 function judgeFolder({ name, standing, problems, turns, last }: WorkFolder): Findings {
@@ -58,7 +58,7 @@ export async function lintWorkTree(repo: Repo, { requireDone, run }: LintOptions
   const committed = await stateAt(repo, head?.tree);
   const replayed = head && committed.open.length ? await replayBack(repo, head) : [];
   const disputes = linesOf(replayed).map((line) => reportOn(line, true));
-  const report = summaryOf(replayed, disputes);
+  const report = replaySummary(replayed, disputes);
   report.warnings.push(...findings.flatMap(({ warnings }) => warnings));
   report.problems = distinct([
     ...config.problems,

@@ -21,7 +21,7 @@ import { verdict } from './rules/verdict.js';
 import type { Dispute, State } from './state.js';
 import { type Change, isUsers, type Play, type Rule, type Step } from './step.js';
 
-/** The rules that judge a readable turn. A new one is a file in rules/ and a name here. */
+/** The rules that judge a readable turn. A new one is a file in rules/, a name here, and an id in `RuleId`. */
 const RULES: Rule[] = [turnOrder, format, configChange, unanswered, unruled, verdict, next, paths, backlog];
 
 export interface Judgement {

@@ -17,7 +17,9 @@ export const approvers = (config: Config): Participant[] =>
 export const namesOf = (participants: Participant[]): string => participants.map(({ name }) => name).join(', ');
 
 /** Whether the runner waits for this participant instead of starting it. */
-export const playsByHand = ({ agent }: Participant): boolean => agent === 'human' || agent === 'manual';
+export const playsByHand = ({ agent }: Participant): boolean => isByHand(agent);
+
+export const isByHand = (agent: Participant['agent']) => agent === 'human' || agent === 'manual';
 
 /** Who comes after `name` in the rotation. */
 export function following({ participants }: Config, name: string): string {

@@ -16,7 +16,7 @@ export interface Evidence {
   /** What each owed objection's proof gives now, by id. */
   outcomes: Map<string, Outcome>;
   /** Absent where the clone lacks the commit. */
-  diffs: { whole?: string; since?: string };
+  diffs: { whole?: string; since?: string; backlog?: string };
   feedback?: string;
   commits?: boolean;
 }
@@ -71,8 +71,10 @@ const WRITING = [
 ];
 
 const APPROVING = [
+  'The task says what is under review, and your role what to look for in it.',
   'You change no code. Keep scratch files outside the repository.',
   'A `blocking` objection stays until you close it. A `minor` one is closed by its answer. Its details go in the body.',
+  'You may approve and raise `minor` objections in one turn. A writer then answers them before the dispute ends.',
   'Uphold an objection only while its own fault remains. A fault that its fix brought is a new objection.',
   'A proof is a script that `sh` runs at the repository root. It must exit non-zero while the fault exists (but not ' +
     '126 or 127), and 0 once it is fixed. It cannot be changed after this turn, so try it first. Attach none ' +
@@ -140,6 +142,7 @@ export function participantsBrief(due: Due, player: Participant, evidence: Evide
           `The whole dispute${ledger.turns[0]?.base ? ', with the earlier commits' : ''}: \`${diffs.whole}\``,
         diffs.since &&
           `Since your last turn${lastTurnOf(ledger, player.name) ? '' : ' (this is your first)'}: \`${diffs.since}\``,
+        diffs.backlog && `The backlog has changed, and its items become later tasks: \`${diffs.backlog}\``,
       ),
     ),
     section('Rules', rules(due, player)),

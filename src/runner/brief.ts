@@ -1,10 +1,12 @@
 import { runTrial, type TrialOptions } from '../fence/trials.js';
 import { baselineOf } from '../git/baseline.js';
 import { turnCommits } from '../git/history.js';
+import { entryAt } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { answersOwed, lastTurnOf, type Objection, rulingsOwed } from '../protocol/ledger.js';
 import { proofTrial } from '../protocol/rules/trials.js';
-import { plain } from '../schema/text.js';
+import { BACKLOG } from '../schema/paths.js';
+import { plain, shortId } from '../schema/text.js';
 import { type Evidence, participantsBrief, usersBrief } from './brief-text.js';
 import { type Due, dueIn, type Situation } from './situation.js';
 
@@ -27,11 +29,14 @@ async function diffsOf(repo: Repo, { head, dispute, ledger, next }: Due): Promis
       start,
       later.map(([, commit]) => commit),
     );
-    return `git diff ${baseline.slice(0, 12)} HEAD -- . ':!.disput'`;
+    return `git diff ${shortId(baseline)} HEAD -- . ':!.disput'`;
   };
   const own = lastTurnOf(ledger, next);
   const whole = since(0, ledger.turns[0]?.base);
-  return { whole, since: own ? since(own.turn) : whole };
+  const opening = commits.get(0);
+  const [was, now] = await Promise.all([opening, head].map((commit) => entryAt(repo, commit?.tree, BACKLOG)));
+  const backlog = opening && was?.id !== now?.id ? `git diff ${shortId(opening.id)} HEAD -- ${BACKLOG}` : undefined;
+  return { whole, since: own ? since(own.turn) : whole, backlog };
 }
 
 /** The prompt for whoever is next. It runs the proofs of what the turn owes, fenced, to show their output. */

@@ -1,11 +1,10 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { runTrials } from '../fence/trials.js';
 import { type CommitOptions, commit, restoreIndex, treeWith } from '../git/commit.js';
 import { mergeHeads } from '../git/in-progress.js';
 import { type Commit, findCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { stepOf } from '../git/step.js';
+import { writeWorkFile } from '../git/work-file.js';
 import { indexTree, stage } from '../git/work-tree.js';
 import { hooksFault } from '../hooks/install/index.js';
 import { actorOf } from '../protocol/actor.js';
@@ -36,31 +35,6 @@ function subjectOf(text: string): string {
   return (letters.length > 72 ? `${letters.slice(0, 71).join('')}…` : letters.join('')).replace(/\.+$/, '');
 }
 
-/** Writes the files, and gives the function that puts them back. */
-function writeAll({ root }: Repo, files: Plan['write']): () => void {
-  const undo = Object.entries(files).map(([file, text]) => {
-    const place = path.join(root, file);
-    const created = fs.mkdirSync(path.dirname(place), { recursive: true });
-    const was = fs.existsSync(place) ? fs.readFileSync(place) : undefined;
-    replace(place, text);
-    return () => (was ? replace(place, was) : fs.rmSync(created ?? place, { recursive: true, force: true }));
-  });
-  return () => {
-    for (const each of undo) each();
-  };
-}
-
-/** A kill or a full disk leaves the old content or the new, never a part. */
-function replace(place: string, content: string | Buffer): void {
-  const temporary = `${place}.disput-new`;
-  try {
-    fs.writeFileSync(temporary, content);
-    fs.renameSync(temporary, place);
-  } finally {
-    fs.rmSync(temporary, { force: true });
-  }
-}
-
 /**
  * Judges a commit that disput prepares, and makes it through the hooks. If it is refused, the files and the index are
  * as they were.
@@ -69,15 +43,18 @@ export async function commitTurn(repo: Repo, plan: Plan, options: Committing = {
   const { head, write, add = [], alone } = plan;
   const index = indexTree(repo);
   const paths = [...Object.keys(write), ...add];
-  const putBack = writeAll(repo, write);
+  const undo: (() => void)[] = [];
   try {
+    for (const [file, text] of Object.entries(write)) undo.push(writeWorkFile(repo, file, text));
     stage(repo, paths);
     const tree = alone ? treeWith(repo, head?.id, paths) : indexTree(repo);
     const parents = [...(head ? [head.id] : []), ...mergeHeads(repo)];
     const actor = actorOf({ ...process.env, ...options.env });
     const { problems, turn, trials, config } = judge(await stepOf(repo, { tree, parents }, actor));
     // Live hooks run the trials of a turn that nothing else refuses.
-    if (config && (problems.length || hooksFault(repo))) problems.push(...(await runTrials(repo, config, trials)));
+    if (config && (problems.length || hooksFault(repo))) {
+      problems.push(...(await runTrials(repo, config, trials, { env: options.env })));
+    }
     if (problems.length) throw new Refusal(problems);
     const trailers = turn ? trailersOf(turn).map((pair) => pair.join(': ')) : [];
     const message = `${options.message ?? subjectOf(plan.subject)}\n\n${trailers.join('\n')}`;
@@ -85,7 +62,7 @@ export async function commitTurn(repo: Repo, plan: Plan, options: Committing = {
   } catch (error) {
     // A signal can end git after the branch has moved.
     if ((await findCommit(repo, 'HEAD'))?.id === head?.id) {
-      putBack();
+      for (const putBack of undo) putBack();
       restoreIndex(repo, index);
     }
     throw error;

@@ -1,6 +1,7 @@
 import { findCommit } from '../git/objects.js';
 import { shortName } from '../git/refs.js';
 import { configAt } from '../git/state.js';
+import { isSameText } from '../schema/backlog-item.js';
 import { explainError } from '../schema/failure.js';
 import { isCode, TURNS } from '../schema/paths.js';
 import { Failure, Refusal } from '../schema/problem.js';
@@ -64,11 +65,9 @@ export async function resume(run: Run): Promise<(Result & { task?: string }) | u
   }
 }
 
-export const isSameTask = (a = '', b = ''): boolean => oneLine(a).normalize() === oneLine(b).normalize();
-
 function assertResumable({ ledger }: Situation, { task, next, base }: Opening): void {
   const open = ledger.turns[0]?.task;
-  if (task === undefined ? next === undefined && base === undefined : isSameTask(task, open)) return;
+  if (task === undefined ? next === undefined && base === undefined : isSameText(task, open)) return;
   const fix = 'play it on with `disput run` alone, end it with `disput decide --done "why"`, or use another branch';
   throw new Failure(`a dispute is open on this branch already: ${oneLine(open ?? '')}`, fix);
 }
@@ -105,6 +104,6 @@ export async function playDispute(run: Run, opening: Opening, { checked = false 
 /** What `disput run` does in one work tree. */
 export async function playHere(run: Run, opening: Opening): Promise<Result> {
   const resumed = await resume(run);
-  const isNewTask = opening.task !== undefined && !isSameTask(opening.task, resumed?.task);
+  const isNewTask = opening.task !== undefined && !isSameText(opening.task, resumed?.task);
   return resumed && (resumed.stop.reason !== 'done' || !isNewTask) ? resumed : playDispute(run, opening);
 }

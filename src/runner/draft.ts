@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Document, isMap, isScalar, parseDocument } from 'yaml';
 import type { Repo } from '../git/repo.js';
-import { readWorkFile, stage, uncommitted } from '../git/work-tree.js';
+import { readWorkFile, writeWorkFile } from '../git/work-file.js';
+import { stage, uncommitted } from '../git/work-tree.js';
 import { turnNames } from '../protocol/state.js';
 import { folderOf } from '../schema/paths.js';
 import type { Source } from '../schema/source.js';
@@ -35,17 +36,18 @@ export function editDraft(
 export function renumberDraft(repo: Repo, due: Due, keepOut: string[] = []): boolean {
   const folder = folderOf(due.dispute.name);
   const place = (file: string) => path.join(repo.root, file);
-  if (fs.existsSync(place(due.file)) || !fs.existsSync(place(folder))) return false;
+  if (readWorkFile(repo, due.file) || !fs.existsSync(place(folder))) return false;
   const committed = due.dispute.turns.map(({ file }) => file);
   const stale = turnNames(fs.readdirSync(place(folder)))
     .filter((name) => name.replace(/^\d+/, '') === path.basename(due.file).replace(/^\d+/, ''))
     .map((name) => `${folder}/${name}`)
-    .findLast((file) => !committed.includes(file) && !keepOut.includes(file));
+    .findLast((file) => !committed.includes(file) && !keepOut.includes(file) && fs.lstatSync(place(file)).isFile());
   if (!stale) return false;
   const wasStaged = uncommitted(repo).staged.includes(stale);
   fs.renameSync(place(stale), place(due.file));
   const saved = fs.readFileSync(place(due.file), 'latin1');
-  fs.writeFileSync(place(due.file), saved.replace(/^(turn[ \t]*:[ \t]*)\d+/m, `$1${due.number}`), 'latin1');
+  const renumbered = saved.replace(/^(turn[ \t]*:[ \t]*)\d+/m, `$1${due.number}`);
+  writeWorkFile(repo, due.file, Buffer.from(renumbered, 'latin1'));
   if (wasStaged) stage(repo, [stale, due.file]);
   return true;
 }
@@ -54,7 +56,6 @@ export function renumberDraft(repo: Repo, due: Due, keepOut: string[] = []): boo
 export function prepareDraft(repo: Repo, due: Due): 'renumbered' | 'kept' | 'written' {
   if (renumberDraft(repo, due)) return 'renumbered';
   if (readWorkFile(repo, due.file)) return 'kept';
-  fs.mkdirSync(path.join(repo.root, folderOf(due.dispute.name)), { recursive: true });
-  fs.writeFileSync(path.join(repo.root, due.file), skeletonOf(due));
+  writeWorkFile(repo, due.file, skeletonOf(due));
   return 'written';
 }

@@ -2,7 +2,8 @@ import type { Document } from 'yaml';
 import { changesOf } from '../git/changes.js';
 import { treeWith } from '../git/commit.js';
 import type { Repo } from '../git/repo.js';
-import { indexTree, readWorkFile, resolved, uncommitted } from '../git/work-tree.js';
+import { readWorkFile } from '../git/work-file.js';
+import { indexTree, resolved, uncommitted } from '../git/work-tree.js';
 import { roleOf } from '../protocol/roles.js';
 import { untickedFor } from '../schema/backlog-item.js';
 import { BACKLOG, folderOf, isCode } from '../schema/paths.js';
@@ -67,11 +68,11 @@ function subjectOf(played: Turn): string {
     ...objections.map(({ id }) => [id, 'raised']),
   ];
   const deeds = [
+    ...(verdict === 'approve' ? ['approved'] : []),
     ...[...new Set(said.map(([, deed]) => deed))].map((deed) => {
       const ids = said.filter(([, each]) => each === deed).map(([id]) => id);
       return `${ids.length > 3 ? `${ids.length} objections` : ids.join(' ')} ${deed}`;
     }),
-    ...(verdict === 'approve' ? ['approved'] : []),
     ...(question ? ['a question'] : []),
   ];
   return `turn ${turn} by ${participant}, ${deeds.join(', ') || (changed ? 'a change' : 'no change')}`;
@@ -93,7 +94,7 @@ export async function finishTurn(repo: Repo, situation: Situation, options: Fini
   const changes = await changesOf(repo, treeWith(repo, indexTree(repo), add), [head.tree]);
   const changed = changes.some(({ path }) => isCode(path));
   const next = !player || turn.next === 'USER' ? turn.next : nextAfter(due, { ...turn, changed });
-  const done = player && next === 'DONE' ? untickedFor(await savedBacklog(repo), ledger.turns[0]?.task ?? '') : [];
+  const done = player && next === 'DONE' ? untickedFor(await savedBacklog(repo), ledger.turns[0]) : [];
   const { text } = filled(due, draft, { changed, next });
   const write = { [file]: text, ...(await ticked(repo, done)) };
   await commitTurn(repo, { head, subject: subjectOf({ ...turn, changed }), write, add }, options).catch((error) => {

@@ -24,7 +24,7 @@ export const identityOf = (run: string, { name, role }: Participant, { number, f
 });
 
 /** A check or a proof is an agent's code: without the run's id, the journal would take its ref updates for a person's. */
-export const trialsOf = ({ id, signal }: Run): TrialOptions => ({ signal, env: { DISPUT_RUN: id } });
+export const trialOptionsOf = ({ id, signal }: Run): TrialOptions => ({ signal, env: { DISPUT_RUN: id } });
 
 const literal = (text: string) => text.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?');
 

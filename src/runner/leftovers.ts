@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { restoreCommand } from '../git/rescued.js';
 import { setAside } from '../git/set-aside.js';
-import { type Belongings, labelOf, type Pending } from './pending.js';
+import { type Belongings, type Pending, rescueLabelOf } from './pending.js';
 import type { Run } from './run.js';
 
 /** Tells whether an untracked file is the person's. */
@@ -17,7 +17,7 @@ export function staysIn({ untracked, ignored }: Belongings): (file: string) => b
 /** Moves what the turn left uncommitted to a rescue ref. */
 export function clearLeftovers(run: Run, pending: Pending): void {
   const what = `what ${pending.participant} left uncommitted in turn ${pending.number} of ${pending.dispute}`;
-  for (const ref of setAside(run.repo, { label: labelOf(pending), what, stays: staysIn(pending) })) {
+  for (const ref of setAside(run.repo, { label: rescueLabelOf(pending), what, stays: staysIn(pending) })) {
     run.say(`set aside what ${pending.participant} left uncommitted; to get it back: ${restoreCommand(ref)}`);
   }
 }

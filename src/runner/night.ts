@@ -4,14 +4,15 @@ import { backlogAt } from '../git/backlog.js';
 import { readCommit } from '../git/objects.js';
 import { currentBranch, listRefs, shortName } from '../git/refs.js';
 import { openRepo, type Repo } from '../git/repo.js';
-import { foldersAt, readDispute, stateAt } from '../git/state.js';
+import { foldersAt, readDispute, standingOfFolder, stateAt } from '../git/state.js';
 import { addWorktree, createBranch, switchTo, worktreesOf } from '../git/switch.js';
-import { type BacklogItem, pendingWork } from '../schema/backlog-item.js';
+import { outcomeOf } from '../protocol/outcome.js';
+import { type BacklogItem, itemsFor, pendingWork } from '../schema/backlog-item.js';
 import { EXIT, Failure, Refusal } from '../schema/problem.js';
-import { oneLine } from '../schema/text.js';
+import { oneLine, shellQuote, shortId } from '../schema/text.js';
 import type { Config } from '../schema/types.js';
 import { setUp } from './chores.js';
-import { asStop, isSameTask, playDispute, resume } from './dispute.js';
+import { asStop, playDispute, resume } from './dispute.js';
 import { clearLeftovers } from './leftovers.js';
 import { waitingIn } from './loop.js';
 import { loadPending } from './pending.js';
@@ -57,41 +58,48 @@ const PRECEDENCE: number[] = [EXIT.interrupted, EXIT.broken, EXIT.usage, EXIT.ag
 
 const outingFile = (repo: Repo) => treeFile(repo, 'outing.json');
 
-/** The local branches' disputes on the item that the starting commit does not have: finished ones first. */
-async function disputesOn(repo: Repo, start: string, item: BacklogItem, branches: Map<string, string>): Promise<Row[]> {
+/** The local branches' disputes on the item that the starting commit does not have: finished first, broken last. */
+async function disputesOn(
+  repo: Repo,
+  { start, backlog }: Shift,
+  item: BacklogItem,
+  branches: Map<string, string>,
+): Promise<Row[]> {
   const old = new Set((await foldersAt(repo, (await readCommit(repo, start)).tree)).map(({ name }) => name));
   const rows: Row[] = [];
+  const broken: Row[] = [];
   for (const [branch, id] of branches) {
     const head = await readCommit(repo, id);
     for (const folder of (await foldersAt(repo, head.tree)).filter(({ name }) => !old.has(name))) {
       const dispute = await readDispute(repo, folder);
-      const last = dispute.turns.at(-1);
-      if (!isSameTask(dispute.turns[0]?.task, item.text)) continue;
+      if (!itemsFor(backlog, dispute.turns[0]).includes(item)) continue;
       const row = { task: item.text, branch, turns: dispute.last };
-      if (last?.next === 'DONE') {
-        rows.unshift({
-          ...row,
-          stop: new Stop('done', last.participant === 'user' ? 'ended by the user' : 'approved'),
-        });
-        continue;
+      const outcome = outcomeOf(dispute, await standingOfFolder(repo, folder));
+      if (outcome === 'broken') {
+        const fix = `see why: disput lint --range ${shellQuote(`${shortId(start)}..${shortName(branch)}`)}`;
+        broken.push({ ...row, stop: new Stop('broken', `the record of ${folder.name} is broken`, fix) });
+      } else if (outcome !== 'open') rows.unshift({ ...row, stop: new Stop('done', outcome) });
+      else {
+        const state = await stateAt(repo, head.tree);
+        if (state.config?.value)
+          rows.push({ ...row, stop: waitingIn(situationAt(repo, { branch, head, state, dispute })) });
       }
-      const state = await stateAt(repo, head.tree);
-      if (state.config?.value)
-        rows.push({ ...row, stop: waitingIn(situationAt(repo, { branch, head, state, dispute })) });
     }
   }
-  return rows;
+  return [...rows, ...broken];
 }
 
 interface Shift extends Omit<Outing, 'branch'> {
   config: Config;
+  backlog: BacklogItem[];
   next?: string;
 }
 
-async function playItem(run: Run, { home, start, config, next }: Shift, item: BacklogItem): Promise<Row> {
+async function playItem(run: Run, shift: Shift, item: BacklogItem): Promise<Row> {
+  const { home, start, config, next } = shift;
   const { repo } = run;
   const branches = listRefs(repo, 'refs/heads');
-  const [known] = await disputesOn(repo, start, item, branches);
+  const [known] = await disputesOn(repo, shift, item, branches);
   const elsewhere = worktreesOf(repo).flatMap(({ branch }) => (branch === currentBranch(repo) ? [] : (branch ?? [])));
   if (known && (known.stop || elsewhere.includes(known.branch ?? ''))) return known;
   if (run.signal.aborted) throw interruption();
@@ -112,7 +120,7 @@ async function playItem(run: Run, { home, start, config, next }: Shift, item: Ba
   run.say(`${shortName(branch)}: ${oneLine(item.text)}`);
   const { stop, usage } = await playDispute(run, known ? {} : { item, next }, { checked: true });
   run.say(`${shortName(branch)}: ${stop.message}`);
-  const [now] = await disputesOn(repo, start, item, listRefs(repo, branch));
+  const [now] = await disputesOn(repo, shift, item, listRefs(repo, branch));
   return { task: item.text, branch, turns: now?.turns, stop, usage };
 }
 
@@ -130,11 +138,11 @@ function leave(run: Run, home: string): void {
 }
 
 /** Reads the starting commit's config and backlog, which every item's branch gets. */
-async function plan(repo: Repo, start: string): Promise<{ config: Config; items: BacklogItem[] }> {
+async function plan(repo: Repo, start: string): Promise<Pick<Shift, 'config' | 'backlog'>> {
   const { tree } = await readCommit(repo, start);
   const [{ config }, backlog] = [await stateAt(repo, tree), await backlogAt(repo, tree)];
   if (!config?.value || !backlog.value) throw new Refusal([...(config?.problems ?? []), ...backlog.problems]);
-  return { config: config.value, items: pendingWork(backlog.value) };
+  return { config: config.value, backlog: backlog.value };
 }
 
 async function setOut(repo: Repo): Promise<Omit<Outing, 'branch'>> {
@@ -156,25 +164,27 @@ async function work(run: Run, next: string | undefined, prepare?: () => Promise<
   if (!outing) assertNoEdits(repo, (file) => file.startsWith('.disput/'));
   if (!outing) await prepare?.();
   const { home, start } = outing ?? (await setOut(repo));
-  const { config, items } = await plan(repo, start);
+  const { config, backlog } = await plan(repo, start);
+  const shift = { home, start, config, backlog, next };
+  const items = pendingWork(backlog);
   if (next) knownParticipant(config, next);
   checkPlayers(repo, config, run);
   ensureHooks(repo, run);
 
   const rows = new Map<BacklogItem, Row>(items.map((item) => [item, { task: item.text }]));
   // The item that was interrupted goes first, while its partial work is in place.
-  const task = outing && (await situationOf(repo)).ledger.turns[0]?.task;
-  const isResumed = (item: BacklogItem) => isSameTask(item.text, task);
+  const interrupted = outing ? itemsFor(backlog, (await situationOf(repo)).ledger.turns[0]) : [];
+  const isResumed = (item: BacklogItem) => interrupted.includes(item);
   let cut = resumed && FATAL.includes(resumed.stop.reason) ? resumed.stop : undefined;
   for (const item of [...items.filter(isResumed), ...items.filter((each) => !isResumed(each))]) {
     if (cut) {
-      const [known] = await disputesOn(repo, start, item, listRefs(repo, 'refs/heads'));
+      const [known] = await disputesOn(repo, shift, item, listRefs(repo, 'refs/heads'));
       if (known?.stop) rows.set(item, known);
       continue;
     }
     try {
       const isUndone = resumed?.stop.reason === 'broken' && isResumed(item);
-      const row = isUndone ? { task: item.text, ...resumed } : await playItem(run, { home, start, config, next }, item);
+      const row = isUndone ? { task: item.text, ...resumed } : await playItem(run, shift, item);
       rows.set(item, row);
       if (row.stop && FATAL.includes(row.stop.reason)) cut = row.stop;
     } catch (error) {

@@ -43,4 +43,4 @@ export const savePending = (repo: Repo, pending: Pending): void => save(fileOf(r
 export const dropPending = (repo: Repo): void => remove(fileOf(repo));
 
 /** Names the turn in a rescue ref. */
-export const labelOf = ({ number, participant }: Pending): string => `turn-${pad(number)}-${participant}`;
+export const rescueLabelOf = ({ number, participant }: Pending): string => `turn-${pad(number)}-${participant}`;

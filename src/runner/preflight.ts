@@ -7,6 +7,7 @@ import { hooksFault, installHooks } from '../hooks/install/index.js';
 import { playsByHand } from '../protocol/roles.js';
 import { folderOf } from '../schema/paths.js';
 import { Failure } from '../schema/problem.js';
+import { listOf } from '../schema/text.js';
 import type { Config, Participant } from '../schema/types.js';
 import { adapterFor } from './agents/index.js';
 import { ownEnv } from './identity.js';
@@ -45,9 +46,8 @@ export function ensureHooks(repo: Repo, voice: Voice): void {
 }
 
 export function personsEdits(files: string[]): Failure {
-  const named = files.length > 5 ? `${files.slice(0, 5).join(', ')} and ${files.length - 5} more` : files.join(', ');
   const fix = 'commit them (in a dispute: `git add`, then `disput decide "why"`), or put them away with `git stash`';
-  return new Failure(`there are uncommitted edits, which an agent would take for its own: ${named}`, fix);
+  return new Failure(`there are uncommitted edits, which an agent would take for its own: ${listOf(files)}`, fix);
 }
 
 /** A draft or a proof in the dispute's folder is the turn's, whoever began it. */

@@ -1,5 +1,5 @@
 import type { Repo } from '../git/repo.js';
-import { readWorkFile } from '../git/work-tree.js';
+import { readWorkFile } from '../git/work-file.js';
 import type { BacklogItem } from '../schema/backlog-item.js';
 import { BACKLOG } from '../schema/paths.js';
 import { Refusal } from '../schema/problem.js';

@@ -2,7 +2,7 @@ import { type Commit, findCommit } from '../git/objects.js';
 import { currentBranch } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { stateAt } from '../git/state.js';
-import { readWorkFile } from '../git/work-tree.js';
+import { readWorkFile } from '../git/work-file.js';
 import { type Ledger, ledgerOf } from '../protocol/ledger.js';
 import { participantNamed } from '../protocol/roles.js';
 import type { Dispute, State } from '../protocol/state.js';

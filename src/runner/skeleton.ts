@@ -60,7 +60,7 @@ function approversLines(due: Due): string[] {
       ...[`  - id: ${objection.id}`, '    ruling:', '    note: |', ''],
     ]),
     ...[
-      `To object, add what follows. "where" and "proof" are optional; the proof is ${folderOf(due.dispute.name)}/${proof}`,
+      `To raise objections (only minor ones, if you approve), add what follows, an entry for each. "where" and "proof" are optional; the proof is ${folderOf(due.dispute.name)}/${proof}`,
       ...['objections:', `  - id: ${id}`, '    severity: blocking   # or minor', '    title: |'],
       ...['      What is wrong, in one line', '    where: path/to/file:12', `    proof: ${proof}`],
     ].map((line) => `# ${line}`),

@@ -29,7 +29,9 @@ export function writeWhole(file: string, content: string | Uint8Array, mode?: nu
   const draft = `${file}.${process.pid}.draft`;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   try {
-    fs.writeFileSync(draft, content);
+    // Exclusive, so that a link of that name is not followed.
+    remove(draft);
+    fs.writeFileSync(draft, content, { flag: 'wx' });
     if (mode !== undefined) fs.chmodSync(draft, mode);
     fs.renameSync(draft, file);
   } catch (error) {

@@ -11,7 +11,7 @@ import { audit, type Snapshot } from './audit/index.js';
 import { briefOf } from './brief.js';
 import { markedCommit, newScratch } from './child.js';
 import { finishTurn } from './finish.js';
-import { identityOf, trialsOf } from './identity.js';
+import { identityOf, trialOptionsOf } from './identity.js';
 import { staysIn } from './leftovers.js';
 import type { Pending } from './pending.js';
 import { missingProgram } from './preflight.js';
@@ -81,7 +81,7 @@ async function runAgent(stage: Stage, title: string): Promise<Ending> {
   run.say(title);
   run.progress.begin(title);
   try {
-    const prompt = await briefOf(run.repo, due, { feedback: pending.feedback, commits, trials: trialsOf(run) });
+    const prompt = await briefOf(run.repo, due, { feedback: pending.feedback, commits, trials: trialOptionsOf(run) });
     const env = { ...stage.env, ...identityOf(run.id, player, due) };
     const ending = await witnessed(run, pending, () => attempt(run, { player, config, prompt, env }));
     for (const total of [stage.usage, run.usage]) total.add(ending.usage);

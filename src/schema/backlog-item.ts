@@ -16,7 +16,7 @@ export interface BacklogItem {
 const comparable = (text: string) => oneLine(text).normalize('NFC');
 
 /** Equal for two items that differ only in how they were typed or saved. */
-export const identityOf = ({ ticked, user, text, body }: BacklogItem): string =>
+export const essenceOf = ({ ticked, user, text, body }: BacklogItem): string =>
   [ticked, user, comparable(text), comparable(body)].join('\n');
 
 const within = (item: BacklogItem, test: (outer: BacklogItem) => boolean): boolean =>
@@ -41,6 +41,16 @@ export function addsAnItem(before: BacklogItem[], after: BacklogItem[]): boolean
   return after.some(({ text, ticked }) => text && !ticked && (surplus.get(comparable(text)) ?? 0) > 0);
 }
 
-/** The unticked work whose text is the task. */
-export const untickedFor = (items: BacklogItem[], task: string): BacklogItem[] =>
-  items.filter((item) => isWork(item) && comparable(item.text) === comparable(task));
+export const isSameText = (a = '', b = ''): boolean => comparable(a) === comparable(b);
+
+/** A dispute's turn 0. */
+type Opening = { task?: string; body: string } | undefined;
+
+/** The items that a dispute takes up: that whose text is its task or, if several have it, those with its body too. */
+export function itemsFor(items: BacklogItem[], opening: Opening): BacklogItem[] {
+  const named = items.filter((item) => !item.user && isSameText(item.text, opening?.task));
+  return named.length > 1 ? named.filter((item) => isSameText(item.body, opening?.body)) : named;
+}
+
+export const untickedFor = (items: BacklogItem[], opening: Opening): BacklogItem[] =>
+  itemsFor(items, opening).filter(isWork);

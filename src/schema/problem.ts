@@ -1,4 +1,4 @@
-import { plain } from './text.js';
+import { plain, shortId } from './text.js';
 
 export type RuleId =
   | 'format'
@@ -55,7 +55,7 @@ export class Refusal extends Error {
 export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
 
 function formatProblem({ rule, message, file, line, commit, fix }: Problem): string {
-  const place = [file && `in ${file}${line ? `:${line}` : ''}`, commit && `at commit ${commit.slice(0, 12)}`];
+  const place = [file && `in ${file}${line ? `:${line}` : ''}`, commit && `at commit ${shortId(commit)}`];
   const detail = [place.filter(Boolean).join(' '), fix].filter(Boolean).join(', ');
   return `disput: refused [${rule}]: ${message.replaceAll('\n', ' ')}${detail && `\n${indent(detail)}`}`;
 }

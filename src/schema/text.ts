@@ -11,3 +11,10 @@ export const shellQuote = (word: string): string =>
   /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
 export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+
+/** A few paths by name, and the rest by number. */
+export const listOf = (paths: string[]): string =>
+  paths.slice(0, 5).join(', ') + (paths.length > 5 ? ` and ${paths.length - 5} more` : '');
+
+/** An object's id, long enough to paste into a command. */
+export const shortId = (id: string): string => id.slice(0, 12);

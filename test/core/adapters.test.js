@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import { ADAPTERS, adapterFor } from '../../build/runner/agents/index.js';
 import { Place } from '../support/repo.js';
+import { mirrorPrograms } from '../support/system.js';
 
 function attempt(participant) {
   const { dir, home, env } = new Place();
@@ -108,6 +109,15 @@ test("opencode keeps the user's own permissions, with the denied commands last",
   );
   assert.equal(permission('{"bash":"deny"}'), '{"bash":{"*":"deny","git push *":"deny"}}');
   assert.throws(() => permission('{'), /OPENCODE_PERMISSION is not JSON/);
+});
+
+test("a test's PATH has no agent CLI of the developer's", () => {
+  const place = new Place();
+  const programs = Object.values(ADAPTERS).map(({ program }) => program);
+  place.write(Object.fromEntries([...programs, 'other'].map((name) => [`usr/${name}`, '#!/bin/sh\n'])));
+  mirrorPrograms(place.path('mirror'), [place.path('usr')]);
+  assert.equal(place.ok('ls mirror'), 'other');
+  assert.ok(place.env.PATH.split(':').every((folder) => !['/usr/bin', '/bin'].includes(folder)));
 });
 
 test.run();

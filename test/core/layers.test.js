@@ -38,4 +38,29 @@ test('the readers and the protocol import nothing that does I/O', () => {
   );
 });
 
+test('no two modules export the same name', () => {
+  const names = [...new Set(imports.map(({ file }) => file))].flatMap(
+    (file) => read(`src/${file}`).match(/(?<=^export (async )?(function\*?|const|class) )\w+/gm) ?? [],
+  );
+  assert.deepEqual(
+    names.filter((name, index) => names.indexOf(name) !== index),
+    [],
+  );
+});
+
+test('the steps for a change name each file that the checks hold a change against, and those files exist', () => {
+  const steps = (page, start) =>
+    read(page)
+      .split('\n')
+      .find((line) => line.startsWith(start));
+  const [rule, key] = ['| A rule', '| A key'].map((start) => steps('docs/architecture.md', start));
+  const cli = steps('docs/agents.md', '1. Add its id');
+  assert.match(rule, /`RuleId` in `src\/schema\/problem.ts`/);
+  for (const each of [rule, key, cli]) {
+    assert.match(each, /(?<!or )`PROTOCOL.md`/);
+    for (const file of each.match(/(?<=`)(src|test|schemas)\/[^`]*/g))
+      assert.ok(fs.existsSync(path.join(PROJECT, file)), file);
+  }
+});
+
 test.run();

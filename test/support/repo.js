@@ -6,12 +6,14 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
+import { mirrorPrograms } from './system.js';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = path.join(PROJECT, 'dist/disput.cjs');
 
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'disput-test-')));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+const SYSTEM = mirrorPrograms(path.join(scratch, 'system'));
 
 /** The git under test is the one in $GIT_BIN_DIR, else the first on PATH. */
 export const GIT = process.env.GIT_BIN_DIR
@@ -48,7 +50,7 @@ export class Place {
     this.write({ '../.gitconfig': '[user]\n\tname = Tester\n\temail = tester@example.com\n[gc]\n\tauto = 0\n' });
     this.env = {
       HOME: this.home,
-      PATH: `${this.bin}:/usr/bin:/bin`,
+      PATH: `${this.bin}:${SYSTEM}`,
       LANG: 'C.UTF-8',
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_EDITOR: 'true',

@@ -5,6 +5,7 @@ import schema from '../../../schemas/config.schema.json';
 import { programFinder } from '../../fence/program.js';
 import { defaultBranch } from '../../git/refs.js';
 import { openRepo } from '../../git/repo.js';
+import { writeWorkFile } from '../../git/work-file.js';
 import { resetCache } from '../../hooks/cache.js';
 import { installHooks, shareHooks } from '../../hooks/install/index.js';
 import { ADAPTERS } from '../../runner/agents/index.js';
@@ -28,10 +29,9 @@ function createMissing(root: string): string[] {
   const agents = (Object.keys(ADAPTERS) as AgentId[]).filter((id) => installed(ADAPTERS[id].program));
   const create = (file: string, text: string) => {
     if (fs.lstatSync(path.join(root, file), { throwIfNoEntry: false })) return [];
-    fs.writeFileSync(path.join(root, file), text);
+    writeWorkFile({ root }, file, text);
     return [file];
   };
-  fs.mkdirSync(path.join(root, HOME), { recursive: true });
   const config = create(CONFIG, configText(castOf(agents), habitsOf(root)));
   return [
     ...config,
@@ -53,7 +53,7 @@ export const initCommand = command(
     const repo = openRepo();
     const created = createMissing(repo.root);
     for (const file of created) print(`created ${file}`);
-    if (agentsMd) for (const file of addSection(repo.root)) print(`added a section to ${file}`);
+    if (agentsMd) for (const line of addSection(repo.root)) print(line);
     for (const line of [...installHooks(repo), ...(share ? shareHooks(repo) : [])]) print(line);
     await resetCache(repo);
     const { config, dispute, branch } = await situationOf(repo);

@@ -13,17 +13,22 @@ Changes here are reviewed in turns, by the rules of \`.disput/PROTOCOL.md\`. Whe
 Never push, rewrite history or go round the hooks. To ask the user, write \`next: USER\` and a \`question\`.
 `;
 
-function saved(root: string, file: string): string {
+/** The file that a name stands for. One may be a link to another file of the work tree, and to nothing else. */
+function targetOf(root: string, file: string): string | undefined {
   const place = path.join(root, file);
-  return fs.existsSync(place) ? fs.readFileSync(place, 'latin1') : '';
+  if (!fs.lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink()) return place;
+  const target = fs.existsSync(place) ? fs.realpathSync(place) : undefined;
+  return target && !/^(\.\.|\.git)(\/|$)/.test(path.relative(fs.realpathSync(root), target)) ? target : undefined;
 }
 
-/** Appends the section to the files that agents read at start, with each file's own line ends. Gives those changed. */
+/** Appends the section to the files that agents read at start, with each file's own line ends. Says what it did. */
 export const addSection = (root: string): string[] =>
-  ['AGENTS.md', 'CLAUDE.md'].filter((file) => {
-    const text = saved(root, file);
-    if (text.includes(MARK)) return false;
+  ['AGENTS.md', 'CLAUDE.md'].flatMap((file) => {
+    const place = targetOf(root, file);
+    if (!place) return `skipped ${file}, which links to no file of the work tree`;
+    const text = fs.existsSync(place) ? fs.readFileSync(place, 'latin1') : '';
+    if (text.includes(MARK)) return [];
     const gap = text ? (text.endsWith('\n') ? '\n' : '\n\n') : '';
-    fs.appendFileSync(path.join(root, file), (gap + SECTION).replaceAll('\n', text.includes('\r\n') ? '\r\n' : '\n'));
-    return true;
+    fs.appendFileSync(place, (gap + SECTION).replaceAll('\n', text.includes('\r\n') ? '\r\n' : '\n'));
+    return `added a section to ${file}`;
   });

@@ -45,7 +45,7 @@ function baseLines(base: Base): string[] {
   const more = commits.length - words.BASE_COMMITS;
   return [
     `With ${words.baseSentence(base)}.`,
-    ...commits.slice(0, words.BASE_COMMITS).map((each) => `- ${words.shortId(each.commit)} ${inert(each.subject)}`),
+    ...commits.slice(0, words.BASE_COMMITS).map((each) => `- ${words.commitLabel(each.commit)} ${inert(each.subject)}`),
     ...(more > 0 ? [`- and ${more} more`] : []),
   ];
 }

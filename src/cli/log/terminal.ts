@@ -18,7 +18,9 @@ function baseLines(base: Base): string[] {
   const more = commits.length - words.BASE_COMMITS;
   return [
     words.baseSentence(base),
-    ...commits.slice(0, words.BASE_COMMITS).map((each) => `  ${dim(words.shortId(each.commit))} ${line(each.subject)}`),
+    ...commits
+      .slice(0, words.BASE_COMMITS)
+      .map((each) => `  ${dim(words.commitLabel(each.commit))} ${line(each.subject)}`),
     ...(more > 0 ? [`  and ${more} more`] : []),
   ];
 }
@@ -26,7 +28,7 @@ function baseLines(base: Base): string[] {
 function turnLines(turn: ReportedTurn): string[] {
   const { participant, role, commit, date, question } = turn;
   const who = participant === 'user' ? bold(participant) : `${bold(participant)} (${role})`;
-  const when = commit && date ? dim(`  ${words.shortId(commit)} ${words.moment(date)}`) : '';
+  const when = commit && date ? dim(`  ${words.commitLabel(commit)} ${words.moment(date)}`) : '';
   const moves = words.movesOf(turn).map((move) => move.join(' '));
   return [
     `${yellow(pad(turn.turn))} ${who} ${words.deedOf(turn)} → ${turn.next}${when}`,

@@ -7,7 +7,7 @@ import type { Base, Report, ReportedTurn, Thread } from './report.js';
 export const BASE_COMMITS = 20;
 
 export const line = (text: string): string => oneLine(plain(text));
-export const shortId = (id: string): string => id.slice(0, 8);
+export const commitLabel = (id: string): string => id.slice(0, 8);
 export const moment = (date: Date): string => `${date.toJSON()?.slice(0, 16).replace('T', ' ') ?? '?'} UTC`;
 
 export const clip = (text: string, length: number): string =>
@@ -35,7 +35,7 @@ export function detailOf({ outcome, next, turns, objections }: Report): string {
 }
 
 export function baseSentence({ commit, commits }: Base): string {
-  const since = `since ${shortId(commit)}`;
+  const since = `since ${commitLabel(commit)}`;
   if (commits) return `${count(commits.length, 'earlier commit')} under review, ${since}`;
   return `earlier commits under review, ${since}; this clone does not have them as they were`;
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import own from '../../../package.json';
 import type { Repo } from '../../git/repo.js';
+import { writeWorkFile } from '../../git/work-file.js';
 import { Failure } from '../../schema/problem.js';
 import { contentOf } from './files.js';
 import { managerOf, SHARED_HOOK, SHARED_LINE } from './managers.js';
@@ -74,7 +75,7 @@ export function shareHooks(repo: Repo): string[] {
     );
   }
   addHook(manifest, hooks);
-  fs.writeFileSync(file, formatLike(text, manifest));
+  writeWorkFile(repo, 'package.json', formatLike(text, manifest));
   return [`package.json shares the guard through ${TOOL}: run \`npm install\`, then commit it`, ...dependency];
 }
 

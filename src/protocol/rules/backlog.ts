@@ -1,4 +1,4 @@
-import { addsAnItem, identityOf, untickedFor } from '../../schema/backlog-item.js';
+import { addsAnItem, essenceOf, untickedFor } from '../../schema/backlog-item.js';
 import { BACKLOG } from '../../schema/paths.js';
 import type { Problem } from '../../schema/problem.js';
 import { isUsers, type Play, placeOf, type Step } from '../step.js';
@@ -20,7 +20,7 @@ export function* userItems({ backlog }: Step): Iterable<Problem> {
   }
   const unmatched = after.filter(({ user }) => user);
   const touched = backlog.before.filter((item) => {
-    const index = item.user ? unmatched.findIndex((each) => identityOf(each) === identityOf(item)) : -1;
+    const index = item.user ? unmatched.findIndex((each) => essenceOf(each) === essenceOf(item)) : -1;
     if (index >= 0) unmatched.splice(index, 1);
     return item.user && index < 0;
   });
@@ -48,7 +48,7 @@ export function* backlog(play: Play): Iterable<Problem> {
     }
   }
   if (turn.next !== 'DONE') return;
-  for (const { text, line } of untickedFor(after, was.turns[0]?.task ?? '')) {
+  for (const { text, line } of untickedFor(after, was.turns[0])) {
     yield refuse(`the dispute ends, but "${text}" is not ticked`, 'tick it, or let `disput turn --finish` do so', line);
   }
 }

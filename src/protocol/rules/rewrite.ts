@@ -1,4 +1,5 @@
 import type { Problem } from '../../schema/problem.js';
+import { shellQuote } from '../../schema/text.js';
 import { MERGE_HINT } from './turn-file.js';
 
 /** A ref update, with what git says of its two ends. */
@@ -11,6 +12,8 @@ export interface Move {
   byAgent: boolean;
   /** For a deletion: another branch keeps the commits. */
   heldElsewhere?: boolean;
+  /** For a deletion: the branch that may be about to take this one's name. */
+  successor?: string;
   /** The new value is the branch's upstream. */
   toUpstream?: boolean;
   /** For a tag: the branch that has the same name. */
@@ -19,7 +22,8 @@ export interface Move {
 
 const END = 'the user can end it first: disput decide --done "why"';
 
-export function* rewrite({ ref, kind, open, byAgent, heldElsewhere, toUpstream, hides }: Move): Iterable<Problem> {
+export function* rewrite(move: Move): Iterable<Problem> {
+  const { ref, kind, open, byAgent, heldElsewhere, successor, toUpstream, hides } = move;
   const name = ref.replace(/^refs\/(heads|tags)\//, '');
   const refuse = (message: string, fix: string): Problem => ({ rule: 'rewrite', message, fix });
   if (!ref.startsWith('refs/heads/')) {
@@ -30,7 +34,10 @@ export function* rewrite({ ref, kind, open, byAgent, heldElsewhere, toUpstream, 
     else if (hides)
       yield refuse(`the tag ${name} would hide ${hides}`, 'choose another name, or fetch with `--no-tags`');
   } else if (kind === 'delete' && !heldElsewhere) {
-    if (open) yield refuse(`${name} is the last branch that holds the open dispute ${open}`, END);
+    const fix = successor
+      ? `to move it forward instead: git branch -f ${shellQuote(name)} ${shellQuote(successor)}`
+      : END;
+    if (open) yield refuse(`${name} is the last branch that holds the open dispute ${open}`, fix);
     else if (byAgent) yield refuse(`an agent may not delete ${name}, which is not merged`, 'leave that to a person');
   } else if (kind === 'rewind') {
     if (open && (byAgent || !toUpstream)) {

@@ -1,3 +1,4 @@
+import { isByHand } from '../../protocol/roles.js';
 import type { AgentId } from '../../schema/agents.js';
 import { Failure } from '../../schema/problem.js';
 import type { Participant } from '../../schema/types.js';
@@ -12,7 +13,7 @@ import { vibe } from './vibe.js';
 export const ADAPTERS: Record<AgentId, Adapter> = { 'claude-code': claudeCode, vibe, codex, gemini, opencode };
 
 export function adapterFor({ name, agent, command = [] }: Participant): Adapter {
-  if (agent === 'human' || agent === 'manual') {
+  if (isByHand(agent)) {
     throw new Failure(`"${name}" plays by hand`, 'run `disput brief`, then `disput turn`');
   }
   return agent ? ADAPTERS[agent] : commandAdapter(command);

@@ -8,7 +8,7 @@ import { type Judgement, judge } from '../../protocol/judge.js';
 import { rewrite } from '../../protocol/rules/rewrite.js';
 import { isUsers } from '../../protocol/step.js';
 import { type Problem, Refusal } from '../../schema/problem.js';
-import { count } from '../../schema/text.js';
+import { count, shortId } from '../../schema/text.js';
 import type { Pending } from '../pending.js';
 
 export interface Played {
@@ -81,7 +81,7 @@ export async function assertSoundUpTo(repo: Repo, head: Commit): Promise<void> {
     const parents = await Promise.all(commit.parents.map((id) => findCommit(repo, id)));
     if (!parents[0] || parents.includes(undefined)) return;
     const { problems, turn, kind } = judge(await stepOf(repo, commit));
-    const fix = `it was committed behind the hooks; look at it with \`git show ${commit.id.slice(0, 12)}\`\nto play on regardless: disput decide "why"; to end the dispute: disput decide --done "why"`;
+    const fix = `it was committed behind the hooks; look at it with \`git show ${shortId(commit.id)}\`\nto play on regardless: disput decide "why"; to end the dispute: disput decide --done "why"`;
     if (problems.length) throw new Refusal(problems.map((problem) => ({ ...problem, commit: commit.id, fix })));
     if (kind !== 'turn' || !turn || isUsers(turn)) return;
     commit = parents[0];

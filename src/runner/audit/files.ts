@@ -38,6 +38,7 @@ const HARMLESS = [
 
 const ADDRESS = /^(remote|submodule)\..*\.url$/;
 const REFSPEC = /^remote\..*\.fetch$/;
+const UPSTREAM = /^branch\..*\.(remote|merge)$/;
 const TRACKS = /^[^:]*:refs\/remotes\//;
 
 /** A remote may be added. Changing one, even by removing it first, sends the person's fetches and pushes elsewhere. */
@@ -128,8 +129,13 @@ export function restoreFiles(repo: Repo, tampered: Tampering[]): void {
     else writeWhole(place, bytesOf(was), was.mode & 0o7777);
     const [before, after] = now && isConfig(repo, name) ? [was, now].map((side) => settingsIn(bytesOf(side))) : [];
     if (!before || !after) continue;
-    for (const key of changedKeys(before, after))
+    // `remote remove` also unsets the upstreams, which come back with their remote.
+    const isGone = (key: string) => valuesOf(after, key).length === 0;
+    const lostRemote = before.some(([key]) => ADDRESS.test(key) && isGone(key));
+    for (const key of changedKeys(before, after)) {
+      if (lostRemote && UPSTREAM.test(key) && isGone(key)) continue;
       if (isHarmless(key, before, after)) setAll(place, key, valuesOf(after, key));
+    }
   }
 }
 

@@ -4,7 +4,7 @@ import { clearStaleLocks } from '../../git/put-back.js';
 import { currentBranch, shortName } from '../../git/refs.js';
 import { unwatchedFiles, watchAgain } from '../../git/set-aside.js';
 import type { Problem } from '../../schema/problem.js';
-import { trialsOf } from '../identity.js';
+import { trialOptionsOf } from '../identity.js';
 import { clearLeftovers } from '../leftovers.js';
 import type { Pending } from '../pending.js';
 import { personsEdits } from '../preflight.js';
@@ -111,7 +111,7 @@ export async function audit(
     run.progress.begin('the audit');
     const onStart = (trial: (typeof trials)[number]) =>
       run.progress.action(trial.rule === 'checks' ? trial.command : trial.file);
-    const options = { ...trialsOf(run), onStart };
+    const options = { ...trialOptionsOf(run), onStart };
     const problems = await runTrials(repo, config, retried, options).finally(() => run.progress.end());
     if (signal.aborted) throw interruption();
     // The trials are an agent's code too.

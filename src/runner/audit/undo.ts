@@ -5,7 +5,7 @@ import { rescue } from '../../git/rescue.js';
 import { keepCopies, setAside } from '../../git/set-aside.js';
 import { formatProblems, indent, type Problem } from '../../schema/problem.js';
 import { staysIn } from '../leftovers.js';
-import { labelOf, type Pending } from '../pending.js';
+import { type Pending, rescueLabelOf } from '../pending.js';
 import type { Run } from '../run.js';
 import { Stop } from '../stop.js';
 import { copiesOf, type Tampering } from './files.js';
@@ -31,7 +31,7 @@ export async function undo(
 ): Promise<Stop> {
   const { repo } = run;
   const { branch, head, participant } = pending;
-  const label = labelOf(pending);
+  const label = rescueLabelOf(pending);
   // A runner that is killed from here on leaves the verdict to the next.
   run.keep(pending, { broken: problems });
 

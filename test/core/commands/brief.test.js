@@ -70,4 +70,11 @@ test('it says that the diffs are empty until a turn has changed code', () => {
   assert.doesNotMatch(repo.ok('disput brief'), /No turn has changed code yet/);
 });
 
+test("it gives the backlog's diff once a turn has changed it", () => {
+  const repo = new Repo();
+  assert.doesNotMatch(repo.ok('disput brief'), /backlog has changed/);
+  repo.play(1, 'coder', { next: 'critic', changed: false }, { '.disput/backlog.md': '- [ ] Remove the login\n' });
+  assert.match(repo.ok(/backlog has changed.*`(.*)`/.exec(repo.ok('disput brief'))[1]), /^\+.*Remove the login/m);
+});
+
 test.run();

@@ -88,6 +88,14 @@ test("--agents-md adds its section once, with the file's line ends, also through
   assert.doesNotMatch(place.read('AGENTS.md'), /[^\r]\n/);
 });
 
+test('it writes through no link that leaves the work tree', () => {
+  const place = project({ '../outside/file': 'precious\n' });
+  assert.match(place.exits(1, 'ln -s ../outside .disput && disput init').stderr, /\.disput is a symbolic link/);
+  place.ok('rm .disput && ln -s ../outside/file AGENTS.md && ln -s ../outside/new CLAUDE.md');
+  assert.match(place.ok('disput init --agents-md'), /skipped AGENTS.md.*\nskipped CLAUDE.md/);
+  assert.equal(place.ok('cd ../outside && ls && cat file'), 'file\nprecious');
+});
+
 test('it suggests a new branch only on the default one', () => {
   const repo = new Repo({ open: false });
   assert.match(repo.ok('disput init'), /next: disput run/);

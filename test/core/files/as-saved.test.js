@@ -1,5 +1,6 @@
 // Files as editors save them and as people type them give the clean file's result.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'uvu';
 import { tick } from '../../../build/schema/backlog.js';
 import { assertFault, BACKLOG, backlog, CONFIG, config, edit, TURN, turn } from './samples.js';
@@ -17,6 +18,19 @@ test('the clean config is read with its defaults', () => {
   assert.deepEqual(limits, { turns: 8, rounds: 3, attempts: 3, turn_seconds: 1800, wait_seconds: 21600 });
   assert.deepEqual(guardrails.protected_paths, []);
   assert.ok(guardrails.deny_commands.includes('npm publish') && guardrails.withhold_env.includes('AWS_*'));
+});
+
+test('the defaults that the schema shows an editor are those that apply', () => {
+  const { properties } = JSON.parse(fs.readFileSync(new URL('../../../schemas/config.schema.json', import.meta.url)));
+  const applied = config(CONFIG.replace(/^limits:.*\n( .*\n)*/m, '')).value;
+  const shown = (section) =>
+    Object.fromEntries(
+      Object.entries(properties[section].properties).flatMap(([key, { default: value }]) =>
+        value === undefined ? [] : [[key, value]],
+      ),
+    );
+  assert.deepEqual(shown('limits'), applied.limits);
+  assert.deepEqual({ ...applied.guardrails, ...shown('guardrails') }, applied.guardrails);
 });
 
 test('the clean turn is read with its accents', () => {

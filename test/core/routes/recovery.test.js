@@ -51,6 +51,15 @@ test("with no reflog, a person renames the dispute's branch in two steps", () =>
   assert.equal(repo.ok("git branch --format='%(refname:short)'"), 'main\nrenamed');
 });
 
+test('a rename that would move a dispute forward is told how to do that', () => {
+  const repo = new Repo();
+  repo.ok('git switch -qc ahead');
+  repo.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n' });
+  const [, advice] = /instead: (.*)/.exec(repo.refused('rewrite', 'git branch -M ahead work').stderr);
+  repo.ok(advice);
+  assert.equal(repo.head('work'), repo.head('ahead'));
+});
+
 test('a person renames idle branches over one another', () => {
   const repo = new Repo({ open: false });
   const commit = forgeFiles(repo);

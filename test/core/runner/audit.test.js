@@ -116,7 +116,8 @@ test("the hooks in a folder that git ignores, as husky's, are put back", () => {
 
 test('a remote that the agent removes is put back, so that no later turn can add another in its place', () => {
   const repo = new Repo();
-  const remote = () => repo.ok('git config --get-regexp ^remote');
+  repo.ok('git fetch -q && git branch -u origin/main main');
+  const remote = () => repo.ok('git config --get-regexp "^(remote|branch)"');
   const before = remote();
   repo.script(`git remote remove origin\n${PLAYED}`, APPROVE);
   assert.match(repo.exits(1, 'disput run').stderr, /\[tamper\]/);
@@ -155,6 +156,14 @@ test("when the runner commits, the project's own hooks can neither push nor run 
     [repo.has('../ran'), repo.has('../launched'), repo.ok('git ls-remote origin out')],
     [true, false, ''],
   );
+});
+
+test("the checks of a turn that the runner refuses have an agent's rights", () => {
+  const repo = new Repo({ config: { checks: ['git tag -d v1; touch ~/ran'], limits: { attempts: 1 } } });
+  repo.ok('git tag v1 main');
+  repo.script(`echo more >> .disput/PROTOCOL.md\n${IMPLEMENT}`);
+  assert.match(repo.exits(4, 'disput run').output, /\[paths\]/);
+  assert.deepEqual([repo.has('../ran'), repo.ok('git tag')], [true, 'v1']);
 });
 
 test("Gemini CLI's shell is the run's agent, even where it drops disput's variables", () => {

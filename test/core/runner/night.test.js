@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { Repo } from '../../support/repo.js';
+import { objection, Repo } from '../../support/repo.js';
 import { anyDispute, apiFails, CLAUDES, fakeClaude, firstTime, PAUSE, paused, rescued, UNHOOKED } from './support.js';
 
 function withBacklog(items, config, before) {
@@ -123,6 +123,30 @@ test('on_stop gets the status and the reason, and its failure is only a warning'
   assert.match(repo.exits(3, 'disput run').stderr, /warning: on_stop.*exited 6/);
   const { state, next, decisions, hooks, reason } = JSON.parse(repo.read('../stop'));
   assert.deepEqual([state, next, decisions, hooks, reason], ['waiting', 'USER', ['Which way?'], true, 'user']);
+});
+
+test('--all tells items with the same first line apart', () => {
+  const repo = withBacklog(['[ ] Validate\n  The login form.', '[ ] Validate\n  The payment form.']);
+  repo.ok('disput run --all');
+  const boxes = (branch) => repo.ok(`git show disput/${branch}:.disput/backlog.md`).match(/\[.\]/g).join('');
+  assert.deepEqual([boxes('validate'), boxes('validate-2')], ['[x][ ]', '[ ][x]']);
+  assert.deepEqual(
+    table(repo.ok('disput run --all')).map(([branch, outcome]) => `${branch} ${outcome}`),
+    ['disput/validate approved earlier', 'disput/validate-2 approved earlier'],
+  );
+});
+
+test('--all does not take a broken record for an approval', () => {
+  const repo = new Repo({ open: false, hooks: false });
+  repo.write({ '.disput/backlog.md': '- [ ] Fix rounding\n' });
+  repo.ok('git commit -qam Backlog && git switch -qc other');
+  repo.open();
+  repo.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n' });
+  repo.play(2, 'critic', { next: 'DONE', verdict: 'object', objections: [objection('O1')] });
+  repo.ok('git switch -q work && disput init && git add -A && git commit -qm Protocol');
+  const { stdout, output } = repo.exits(1, 'disput run --all');
+  assert.deepEqual(table(stdout), [['other', 'broke a rule', '2', '-']]);
+  assert.match(repo.exits(1, /see why: (.*)/.exec(output)[1]).output, /\[(next|verdict)\]/);
 });
 
 test.run();

@@ -19,10 +19,10 @@ test('no process outlives its turn, nor does the lock of a git that was killed',
   const detach = `setsid env -i sh -c 'echo $$ > "$0"; exec sleep 600' ~/pid &\nuntil [ -s ~/pid ]; do sleep 0.05; done\n`;
   repo.script(
     `${detach}${IMPLEMENT}touch .git/index.lock`,
-    `ps -o stat= -p $(cat ~/pid) | grep -v Z > ~/alive\n${APPROVE}`,
+    `{ cat /proc/$(cat ~/pid)/stat || echo gone; } > ~/state\n${APPROVE}`,
   );
   repo.ok('disput run');
-  assert.equal(repo.read('../alive'), '');
+  assert.match(repo.read('../state'), /^gone|\) Z /);
 });
 
 test('the log stays small under a flood and keeps its end, and --verbose shows the output as plain text', () => {

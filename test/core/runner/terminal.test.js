@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { Repo } from '../../support/repo.js';
+import { Place, Repo } from '../../support/repo.js';
 import {
   APPROVE,
   background,
@@ -17,6 +17,9 @@ import {
 } from './support.js';
 
 const onTerminal = (command) => `script -qec '${command}' /dev/null`;
+
+// Without it, the first test would wait two minutes for a line.
+test.before(() => new Place().ok(onTerminal('true')));
 
 test('on a terminal a live line shows the turn, the time and the action, and refusals are shown as they come', async () => {
   const repo = new Repo({ config: { participants: CLAUDES } });

@@ -43,10 +43,10 @@ function turnHtml(report: Report, turn: ReportedTurn, diffs: Diffs): Html {
   return html`<article class="turn card" id="turn-${turn.turn}">
 <h3 class="line"><span class="number tinted" style="${tintOf(report, participant)}">${turn.turn}</span> ${who(report, participant)}
 ${participant !== 'user' && html`<small>${role}</small>`} <span class="${verdict}">${words.deedOf(turn)}</span> <small>→ ${turn.next}</small>
-${commit && date && html`<span class="when"><code>${words.shortId(commit)}</code> ${words.moment(date)}</span>`}</h3>
+${commit && date && html`<span class="when"><code>${words.commitLabel(commit)}</code> ${words.moment(date)}</span>`}</h3>
 ${moves.length > 0 && html`<p>${moves}</p>`}${prose(turn.body)}
 ${question && html`<div class="question"><b>Question for the user</b>${prose(question)}</div>`}
-${commit && merged && html`<p class="aside">Merges <code>${words.shortId(merged)}</code>. Files that came with it unchanged are left out.</p>`}
+${commit && merged && html`<p class="aside">Merges <code>${words.commitLabel(merged)}</code>. Files that came with it unchanged are left out.</p>`}
 ${commit && arrival ? diffHtml(arrival.diff) : turn.changed && html`<p class="aside">${missing}</p>`}</article>`;
 }
 
@@ -55,13 +55,13 @@ function baseHtml(base: Base, diff: Diff | undefined): Html {
   const more = commits.length - words.BASE_COMMITS;
   const items = commits
     .slice(0, words.BASE_COMMITS)
-    .map(({ commit, subject }) => html`<li><code>${words.shortId(commit)}</code> ${subject}</li>`);
+    .map(({ commit, subject }) => html`<li><code>${words.commitLabel(commit)}</code> ${subject}</li>`);
   return html`<article class="card" id="base"><h3>With ${words.baseSentence(base)}</h3>
 <ul>${items}${more > 0 && html`<li>and ${more} more</li>`}</ul>${diff && diffHtml(diff)}</article>`;
 }
 
 const squashHtml = ({ commit, turns, diff }: Diffs['commits'][number]) =>
-  html`<article class="squash card"><h3>Turns ${turns[0]} to ${turns.at(-1)}, squashed into <code>${words.shortId(commit.id)}</code></h3>
+  html`<article class="squash card"><h3>Turns ${turns[0]} to ${turns.at(-1)}, squashed into <code>${words.commitLabel(commit.id)}</code></h3>
 ${diffHtml(diff)}</article>`;
 
 const TONES = { open: 'live', approved: 'good', 'ended by the user': 'wary', broken: 'bad' };
