@@ -1,6 +1,7 @@
 import type { Repo } from '../git/repo.js';
 import { readWorkFile } from '../git/work-file.js';
 import { judgeOutcome, type Outcome, type Trial } from '../protocol/rules/trials.js';
+import { explainError } from '../schema/failure.js';
 import type { Problem } from '../schema/problem.js';
 import { textOf } from '../schema/source.js';
 import type { Config } from '../schema/types.js';
@@ -23,9 +24,20 @@ function commandOf(repo: Repo, trial: Trial): string[] {
 }
 
 /** Runs a check or a proof on the work tree, fenced and within `limits.turn_seconds`. */
-export function runTrial(repo: Repo, config: Config, trial: Trial, { signal, env }: TrialOptions): Promise<Outcome> {
+export async function runTrial(
+  repo: Repo,
+  config: Config,
+  trial: Trial,
+  { signal, env }: TrialOptions,
+): Promise<Outcome> {
   const { guardrails, limits } = config;
-  const command = commandOf(repo, trial);
+  let command: string[];
+  try {
+    command = commandOf(repo, trial);
+  } catch (error) {
+    // An earlier trial can spoil a proof's file. That fails the proof, and must not cut an audit short.
+    return { code: 126, timedOut: false, tail: explainError(error).text };
+  }
   return runFenced({ place: repo, guardrails, command, seconds: limits.turn_seconds, signal, env });
 }
 

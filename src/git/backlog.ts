@@ -1,6 +1,7 @@
 import type { BacklogItem } from '../schema/backlog-item.js';
 import { BACKLOG } from '../schema/paths.js';
 import type { Parsed } from '../schema/problem.js';
+import { turnCommits } from './history.js';
 import { readFile } from './objects.js';
 import type { Repo } from './repo.js';
 
@@ -10,4 +11,9 @@ export async function backlogAt(repo: Repo, tree: string | undefined): Promise<P
   if (!source) return { value: [], problems: [] };
   const { readBacklog } = await import('../schema/backlog.js');
   return readBacklog(source);
+}
+
+/** The items of the backlog as it was at a dispute's turn 0. None, if this clone lacks that commit. */
+export async function openedBacklog(repo: Repo, tip: string, dispute: string): Promise<BacklogItem[]> {
+  return (await backlogAt(repo, (await turnCommits(repo, tip, dispute)).get(0)?.tree)).value ?? [];
 }

@@ -1,8 +1,9 @@
 import type { Actor } from '../protocol/actor.js';
 import { addedTurns } from '../protocol/judge.js';
 import type { Step } from '../protocol/step.js';
+import { untickedFor } from '../schema/backlog-item.js';
 import { BACKLOG } from '../schema/paths.js';
-import { backlogAt } from './backlog.js';
+import { backlogAt, openedBacklog } from './backlog.js';
 import { changesOf } from './changes.js';
 import { entryAt, readCommit } from './objects.js';
 import { isAncestor } from './refs.js';
@@ -32,6 +33,16 @@ export async function stepOf(repo: Repo, { tree, parents, message }: Candidate, 
   if (base) step.baseIsAncestor = parents[0] !== undefined && isAncestor(repo, base, parents[0]);
   if (first?.done || changes.some(({ path }) => path === BACKLOG)) {
     step.backlog = { before: (await backlogAt(repo, trees[0])).value ?? [], after: await backlogAt(repo, tree) };
+    const [dispute] = before.open;
+    // History is searched only while an item with the task's text is unticked.
+    if (
+      first?.done &&
+      dispute &&
+      parents[0] &&
+      untickedFor(step.backlog.after.value ?? [], dispute.turns[0], []).length
+    ) {
+      step.backlog.opened = await openedBacklog(repo, parents[0], dispute.name);
+    }
   }
   return step;
 }

@@ -33,7 +33,8 @@ export function resolved(files: Uncommitted): Uncommitted {
 /** Stages these paths as they are in the work tree, removals included. */
 export function stage(repo: Repo, paths: string[], env?: NodeJS.ProcessEnv): void {
   if (paths.length === 0) return;
-  const args = ['--literal-pathspecs', 'add', '--all', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'];
+  // No `--all`: if disput is killed before it has written the list, that would stage every file.
+  const args = ['--literal-pathspecs', 'add', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'];
   git(repo, args, { input: paths.join('\0'), env });
 }
 

@@ -30,8 +30,8 @@ export interface Step {
   actor?: Actor;
   /** For a turn 0 with a `base`: whether that commit is one of its ancestors. */
   baseIsAncestor?: boolean;
-  /** Absent where no rule can need it. */
-  backlog?: { before: BacklogItem[]; after: Parsed<BacklogItem[]> };
+  /** Absent where no rule can need it. `opened` is the backlog at turn 0. */
+  backlog?: { before: BacklogItem[]; after: Parsed<BacklogItem[]>; opened?: BacklogItem[] };
 }
 
 /** A step that adds one readable turn. */

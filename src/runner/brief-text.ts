@@ -51,7 +51,8 @@ function pastTurn({ turn, participant, role, verdict, changed, question, body, f
 
 function owedObjection(folder: string, objection: Objection, outcome: Outcome | undefined): string {
   const ending = outcome?.timedOut ? 'times out' : outcome?.code === 0 ? 'passes' : `fails (exit ${outcome?.code})`;
-  const output = outcome?.tail.trim().slice(-4000);
+  // What a proof prints as it passes can read like a failure.
+  const output = ending !== 'passes' && outcome?.tail.trim().slice(-4000);
   return join(
     [
       `${objection.id} needs your ${objection.state === 'open' ? 'answer' : 'ruling'} (raised in turn ${objection.turn}):`,
@@ -75,7 +76,7 @@ const APPROVING = [
   'You change no code. Keep scratch files outside the repository.',
   'A `blocking` objection stays until you close it. A `minor` one is closed by its answer. Its details go in the body.',
   'You may approve and raise `minor` objections in one turn. A writer then answers them before the dispute ends.',
-  'Uphold an objection only while its own fault remains. A fault that its fix brought is a new objection.',
+  'Uphold an objection only while its own fault remains. Any other fault in a fix, whoever asked for it, is a new objection.',
   'A proof is a script that `sh` runs at the repository root. It must exit non-zero while the fault exists (but not ' +
     '126 or 127), and 0 once it is fixed. It cannot be changed after this turn, so try it first. Attach none ' +
     'if a right answer, such as a change to the docs, could leave it failing.',
@@ -142,6 +143,7 @@ export function participantsBrief(due: Due, player: Participant, evidence: Evide
           `The whole dispute${ledger.turns[0]?.base ? ', with the earlier commits' : ''}: \`${diffs.whole}\``,
         diffs.since &&
           `Since your last turn${lastTurnOf(ledger, player.name) ? '' : ' (this is your first)'}: \`${diffs.since}\``,
+        diffs.whole && 'A diff can be long: add `--stat` after `diff` to see its files first.',
         diffs.backlog && `The backlog has changed, and its items become later tasks: \`${diffs.backlog}\``,
       ),
     ),

@@ -32,7 +32,9 @@ export interface Plan {
 /** A conventional subject, so that a project's commitlint accepts the commits that disput makes. */
 function subjectOf(text: string): string {
   const letters = [...`chore(disput): ${oneLine(plain(text))}`];
-  return (letters.length > 72 ? `${letters.slice(0, 71).join('')}…` : letters.join('')).replace(/\.+$/, '');
+  if (letters.length <= 72) return letters.join('').replace(/\.+$/, '');
+  const start = letters.slice(0, 71).join('');
+  return `${letters[71] === ' ' ? start : start.replace(/,? \S{0,20}$/, '')}…`;
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { Document } from 'yaml';
+import { openedBacklog } from '../git/backlog.js';
 import { changesOf } from '../git/changes.js';
 import { treeWith } from '../git/commit.js';
 import type { Repo } from '../git/repo.js';
@@ -94,7 +95,10 @@ export async function finishTurn(repo: Repo, situation: Situation, options: Fini
   const changes = await changesOf(repo, treeWith(repo, indexTree(repo), add), [head.tree]);
   const changed = changes.some(({ path }) => isCode(path));
   const next = !player || turn.next === 'USER' ? turn.next : nextAfter(due, { ...turn, changed });
-  const done = player && next === 'DONE' ? untickedFor(await savedBacklog(repo), ledger.turns[0]) : [];
+  const done =
+    player && next === 'DONE'
+      ? untickedFor(await savedBacklog(repo), ledger.turns[0], await openedBacklog(repo, head.id, due.dispute.name))
+      : [];
   const { text } = filled(due, draft, { changed, next });
   const write = { [file]: text, ...(await ticked(repo, done)) };
   await commitTurn(repo, { head, subject: subjectOf({ ...turn, changed }), write, add }, options).catch((error) => {

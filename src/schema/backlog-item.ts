@@ -46,11 +46,26 @@ export const isSameText = (a = '', b = ''): boolean => comparable(a) === compara
 /** A dispute's turn 0. */
 type Opening = { task?: string; body: string } | undefined;
 
-/** The items that a dispute takes up: that whose text is its task or, if several have it, those with its body too. */
-export function itemsFor(items: BacklogItem[], opening: Opening): BacklogItem[] {
-  const named = items.filter((item) => !item.user && isSameText(item.text, opening?.task));
-  return named.length > 1 ? named.filter((item) => isSameText(item.body, opening?.body)) : named;
+/** Ticking a sub-item leaves an item the same. */
+const hasBody = (body = '') => {
+  const unticked = (text: string) => text.replace(/\[\s*x?\s*\]/gi, '[ ]');
+  return (item: BacklogItem) => isSameText(unticked(item.body), unticked(body));
+};
+
+const namedBy = (items: BacklogItem[], opening: Opening) =>
+  items.filter((item) => !item.user && isSameText(item.text, opening?.task));
+
+/** The work that a dispute takes up: the item whose text is its task or, if several have it, those with its body too. */
+export function itemsFor(opened: BacklogItem[], opening: Opening): BacklogItem[] {
+  const work = namedBy(opened, opening).filter(isWork);
+  return work.length > 1 ? work.filter(hasBody(opening?.body)) : work;
 }
 
-export const untickedFor = (items: BacklogItem[], opening: Opening): BacklogItem[] =>
-  itemsFor(items, opening).filter(isWork);
+/** What is left to tick of that work, in a backlog that turns may have edited since it was `opened`. */
+export function untickedFor(items: BacklogItem[], opening: Opening, opened: BacklogItem[]): BacklogItem[] {
+  const isAmong = (former: BacklogItem[]) => (item: BacklogItem) => former.some(hasBody(item.body));
+  const named = namedBy(items, opening);
+  const kept = named.filter(isAmong(itemsFor(opened, opening)));
+  // An item whose body is new stands for one that was reworded.
+  return (kept.length ? kept : named.filter((item) => !isAmong(namedBy(opened, opening))(item))).filter(isWork);
+}

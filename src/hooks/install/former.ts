@@ -20,16 +20,16 @@ export function formerFolder(repo: Repo): string | undefined {
   return folder && path.resolve(repo.root, folder);
 }
 
-export function hooksIn(folder: string): string[] {
+export function entriesOf(folder: string): string[] {
   return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder).sort() : [];
 }
 
 export const formerHooks = (former: string): string[] =>
-  hooksIn(former).filter((name) => [...GUARDED, ...ON_DEMAND, ...FORWARDED].includes(name));
+  entriesOf(former).filter((name) => [...GUARDED, ...ON_DEMAND, ...FORWARDED].includes(name));
 
 /** What others wrote into disput's hooks directory, taking it for the repository's. */
 export const foreignHooks = (repo: Repo): string[] =>
-  hooksIn(installed(repo, 'hooks')).filter((name) => !isShim(installed(repo, 'hooks', name)));
+  entriesOf(installed(repo, 'hooks')).filter((name) => !isShim(installed(repo, 'hooks', name)));
 
 function freeName(file: string): string {
   return fs.lstatSync(file, { throwIfNoEntry: false }) ? freeName(`${file}.old`) : file;

@@ -5,7 +5,7 @@ import type { Repo } from '../../git/repo.js';
 import { branchOfRun } from '../run.js';
 import { hooksFault } from './fault.js';
 import { contentOf, guardFiles, isShim, packageRoot, put, putCompiled } from './files.js';
-import { adoptForeignHooks, hooksIn, refreshFormer } from './former.js';
+import { adoptForeignHooks, entriesOf, refreshFormer } from './former.js';
 import { INCLUDE, installed, ON_DEMAND } from './layout.js';
 import { awaitsPreCommit, PRE_COMMIT_INSTALL } from './managers.js';
 import { FORWARD_SHIM } from './scripts.js';
@@ -26,7 +26,7 @@ export function installHooks(repo: Repo): string[] {
 
   putCompiled(repo, files['guard.cjs']);
   for (const [name, content] of Object.entries(files)) put(repo, name, content);
-  for (const name of hooksIn(installed(repo, 'hooks'))) {
+  for (const name of entriesOf(installed(repo, 'hooks'))) {
     const file = installed(repo, 'hooks', name);
     if (`hooks/${name}` in files || !isShim(file)) continue;
     if (ON_DEMAND.includes(name) && isNeeded(repo, former, name)) put(repo, `hooks/${name}`, FORWARD_SHIM);
@@ -44,7 +44,7 @@ export function installHooks(repo: Repo): string[] {
 
 /** Where Node and the package are. While a runner watches the hooks, paths that still work are kept. */
 function recordPaths(repo: Repo): void {
-  const watched = hooksIn(installed(repo, 'runs')).some((name) => name.endsWith('.json'));
+  const watched = entriesOf(installed(repo, 'runs')).some((name) => name.endsWith('.json'));
   const recorded = contentOf(installed(repo, 'paths'))?.split('\n', 2);
   if (watched && recorded?.every((each) => fs.existsSync(each))) return;
   put(repo, 'paths', `${process.execPath}\n${packageRoot()}\n`);
@@ -65,9 +65,9 @@ export function uninstallHooks(repo: Repo): string[] {
     notes.push(...adoptForeignHooks(repo, refreshFormer(repo)));
   }
   removeInclude(repo, INCLUDE);
-  for (const name of hooksIn(installed(repo))) {
+  for (const name of entriesOf(installed(repo))) {
     if (name !== 'logs' && name !== 'runs') fs.rmSync(installed(repo, name), { recursive: true, force: true });
   }
-  if (fs.existsSync(installed(repo)) && hooksIn(installed(repo)).length === 0) fs.rmdirSync(installed(repo));
+  if (fs.existsSync(installed(repo)) && entriesOf(installed(repo)).length === 0) fs.rmdirSync(installed(repo));
   return notes;
 }

@@ -48,7 +48,7 @@ export function* backlog(play: Play): Iterable<Problem> {
     }
   }
   if (turn.next !== 'DONE') return;
-  for (const { text, line } of untickedFor(after, was.turns[0])) {
+  for (const { text, line } of untickedFor(after, was.turns[0], play.backlog?.opened ?? [])) {
     yield refuse(`the dispute ends, but "${text}" is not ticked`, 'tick it, or let `disput turn --finish` do so', line);
   }
 }

@@ -83,4 +83,10 @@ test('when git cannot commit, nothing is left behind', () => {
   assert.equal(repo.ok('git status --short -uall'), '');
 });
 
+test('a long subject is cut between two words', () => {
+  const repo = new Repo({ open: false });
+  repo.ok('disput start "Round the prices of the basket and recalculate every invoice"');
+  assert.equal(repo.ok('git log -1 --format=%s'), 'chore(disput): open a dispute: Round the prices of the basket and…');
+});
+
 test.run();

@@ -80,4 +80,17 @@ test("a commit of the runner's own that outlived it is ended by the next run, be
   assert.equal(repo.ok('ls .disput/turns | wc -l; git status --porcelain'), '1');
 });
 
+test("a kill before git has read which paths to stage leaves the person's files unstaged", () => {
+  const repo = new Repo({ open: false });
+  repo.write({
+    'notes.txt': 'mine\n',
+    '../cut/git': `#!/bin/sh
+case "$*" in *--pathspec-from-file*) ~/bin/git "$@" < /dev/null; kill -KILL $PPID ;; *) exec ~/bin/git "$@" ;; esac`,
+  });
+  repo.script(IMPLEMENT, APPROVE);
+  repo.exits(137, 'PATH=~/cut:$PATH disput run Task; exit $?');
+  repo.ok('disput run Task');
+  assert.equal(repo.ok('git status --porcelain'), '?? notes.txt');
+});
+
 test.run();

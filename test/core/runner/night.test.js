@@ -136,6 +136,21 @@ test('--all tells items with the same first line apart', () => {
   );
 });
 
+test('DONE ticks the item that turn 0 took up, whatever the turns did to the backlog', () => {
+  const [login, payment] = ['[ ] Check\n  login\n  - [ ] form', '[ ] Check\n  payment'];
+  for (const [items, edit, boxes] of [
+    [['[x] Check\n  old', login], 's/\\[ \\] form/[x] form/', '[x][x][x]'],
+    [[login, payment], 's/\\[ \\] form/[x] form/', '[x][x][ ]'],
+    [[login, payment], 's/login/sign-in/', '[x][ ][ ]'],
+    [[login, payment], '1,3d', '[ ]'],
+    [[login], '$a- [ ] Check\\n  the rest', '[x][ ][ ]'],
+  ]) {
+    const repo = withBacklog(items, {}, `[ $DISPUT_TURN != 0001 ] || sed -i '${edit}' .disput/backlog.md`);
+    repo.ok('disput run && disput lint --range HEAD~3..HEAD --require-done');
+    assert.equal(repo.read('.disput/backlog.md').match(/\[.\]/g).join(''), boxes, edit);
+  }
+});
+
 test('--all does not take a broken record for an approval', () => {
   const repo = new Repo({ open: false, hooks: false });
   repo.write({ '.disput/backlog.md': '- [ ] Fix rounding\n' });
