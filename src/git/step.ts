@@ -1,7 +1,7 @@
 import type { Actor } from '../protocol/actor.js';
 import { addedTurns } from '../protocol/judge.js';
 import type { Step } from '../protocol/step.js';
-import { untickedFor } from '../schema/backlog-item.js';
+import { namedBy } from '../schema/backlog-item.js';
 import { BACKLOG } from '../schema/paths.js';
 import { backlogAt, openedBacklog } from './backlog.js';
 import { changesOf } from './changes.js';
@@ -39,7 +39,7 @@ export async function stepOf(repo: Repo, { tree, parents, message }: Candidate, 
       first?.done &&
       dispute &&
       parents[0] &&
-      untickedFor(step.backlog.after.value ?? [], dispute.turns[0], []).length
+      namedBy(step.backlog.after.value ?? [], dispute.turns[0]).some(({ ticked }) => !ticked)
     ) {
       step.backlog.opened = await openedBacklog(repo, parents[0], dispute.name);
     }

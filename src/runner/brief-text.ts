@@ -75,7 +75,7 @@ const APPROVING = [
   'The task says what is under review, and your role what to look for in it.',
   'You change no code. Keep scratch files outside the repository.',
   'A `blocking` objection stays until you close it. A `minor` one is closed by its answer. Its details go in the body.',
-  'You may approve and raise `minor` objections in one turn. A writer then answers them before the dispute ends.',
+  "Your verdict speaks for you alone: another approver's open objections do not keep you from approving.",
   'Uphold an objection only while its own fault remains. Any other fault in a fix, whoever asked for it, is a new objection.',
   'A proof is a script that `sh` runs at the repository root. It must exit non-zero while the fault exists (but not ' +
     '126 or 127), and 0 once it is fixed. It cannot be changed after this turn, so try it first. Attach none ' +
@@ -88,7 +88,9 @@ function rules({ config, ledger }: Due, { name, role }: Participant): string {
   const approved = ledger.turns.some(({ participant, verdict }) => participant === name && verdict === 'approve');
   return list(
     ...(writes ? [`You may write: ${code(writes)}.`, ...WRITING] : APPROVING),
-    approved && `You have approved once: put further minor points in the backlog (${BACKLOG}), not in objections.`,
+    approved
+      ? `You have approved once: put further minor points in the backlog (${BACKLOG}), not in objections.`
+      : !writes && 'You may approve and raise `minor` objections in one turn. A writer answers them before the end.',
     checks.length > 0 && `These checks must pass when a turn changes code or says DONE: ${code(checks)}.`,
     guardrails.protected_paths.length > 0 &&
       `Protected paths, for the user alone: ${code(guardrails.protected_paths)}.`,

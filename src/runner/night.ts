@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { backlogAt } from '../git/backlog.js';
+import { backlogAt, openedBacklog } from '../git/backlog.js';
 import { readCommit } from '../git/objects.js';
 import { currentBranch, listRefs, shortName } from '../git/refs.js';
 import { openRepo, type Repo } from '../git/repo.js';
 import { foldersAt, readDispute, standingOfFolder, stateAt } from '../git/state.js';
 import { addWorktree, createBranch, switchTo, worktreesOf } from '../git/switch.js';
 import { outcomeOf } from '../protocol/outcome.js';
-import { type BacklogItem, itemsFor, pendingWork } from '../schema/backlog-item.js';
+import { type BacklogItem, isSameText, itemsFor, pendingWork, tookUp } from '../schema/backlog-item.js';
 import { EXIT, Failure, Refusal } from '../schema/problem.js';
 import { oneLine, shellQuote, shortId } from '../schema/text.js';
 import type { Config } from '../schema/types.js';
@@ -59,12 +59,7 @@ const PRECEDENCE: number[] = [EXIT.interrupted, EXIT.broken, EXIT.usage, EXIT.ag
 const outingFile = (repo: Repo) => treeFile(repo, 'outing.json');
 
 /** The local branches' disputes on the item that the starting commit does not have: finished first, broken last. */
-async function disputesOn(
-  repo: Repo,
-  { start, backlog }: Shift,
-  item: BacklogItem,
-  branches: Map<string, string>,
-): Promise<Row[]> {
+async function disputesOn(repo: Repo, start: string, item: BacklogItem, branches: Map<string, string>): Promise<Row[]> {
   const old = new Set((await foldersAt(repo, (await readCommit(repo, start)).tree)).map(({ name }) => name));
   const rows: Row[] = [];
   const broken: Row[] = [];
@@ -72,7 +67,9 @@ async function disputesOn(
     const head = await readCommit(repo, id);
     for (const folder of (await foldersAt(repo, head.tree)).filter(({ name }) => !old.has(name))) {
       const dispute = await readDispute(repo, folder);
-      if (!itemsFor(backlog, dispute.turns[0]).includes(item)) continue;
+      const [opening] = dispute.turns;
+      if (!isSameText(opening?.task, item.text) || !tookUp(item, opening, await openedBacklog(repo, id, folder.name)))
+        continue;
       const row = { task: item.text, branch, turns: dispute.last };
       const outcome = outcomeOf(dispute, await standingOfFolder(repo, folder));
       if (outcome === 'broken') {
@@ -91,15 +88,13 @@ async function disputesOn(
 
 interface Shift extends Omit<Outing, 'branch'> {
   config: Config;
-  backlog: BacklogItem[];
   next?: string;
 }
 
-async function playItem(run: Run, shift: Shift, item: BacklogItem): Promise<Row> {
-  const { home, start, config, next } = shift;
+async function playItem(run: Run, { home, start, config, next }: Shift, item: BacklogItem): Promise<Row> {
   const { repo } = run;
   const branches = listRefs(repo, 'refs/heads');
-  const [known] = await disputesOn(repo, shift, item, branches);
+  const [known] = await disputesOn(repo, start, item, branches);
   const elsewhere = worktreesOf(repo).flatMap(({ branch }) => (branch === currentBranch(repo) ? [] : (branch ?? [])));
   if (known && (known.stop || elsewhere.includes(known.branch ?? ''))) return known;
   if (run.signal.aborted) throw interruption();
@@ -120,7 +115,7 @@ async function playItem(run: Run, shift: Shift, item: BacklogItem): Promise<Row>
   run.say(`${shortName(branch)}: ${oneLine(item.text)}`);
   const { stop, usage } = await playDispute(run, known ? {} : { item, next }, { checked: true });
   run.say(`${shortName(branch)}: ${stop.message}`);
-  const [now] = await disputesOn(repo, shift, item, listRefs(repo, branch));
+  const [now] = await disputesOn(repo, start, item, listRefs(repo, branch));
   return { task: item.text, branch, turns: now?.turns, stop, usage };
 }
 
@@ -138,7 +133,7 @@ function leave(run: Run, home: string): void {
 }
 
 /** Reads the starting commit's config and backlog, which every item's branch gets. */
-async function plan(repo: Repo, start: string): Promise<Pick<Shift, 'config' | 'backlog'>> {
+async function plan(repo: Repo, start: string): Promise<{ config: Config; backlog: BacklogItem[] }> {
   const { tree } = await readCommit(repo, start);
   const [{ config }, backlog] = [await stateAt(repo, tree), await backlogAt(repo, tree)];
   if (!config?.value || !backlog.value) throw new Refusal([...(config?.problems ?? []), ...backlog.problems]);
@@ -165,7 +160,7 @@ async function work(run: Run, next: string | undefined, prepare?: () => Promise<
   if (!outing) await prepare?.();
   const { home, start } = outing ?? (await setOut(repo));
   const { config, backlog } = await plan(repo, start);
-  const shift = { home, start, config, backlog, next };
+  const shift = { home, start, config, next };
   const items = pendingWork(backlog);
   if (next) knownParticipant(config, next);
   checkPlayers(repo, config, run);
@@ -178,7 +173,7 @@ async function work(run: Run, next: string | undefined, prepare?: () => Promise<
   let cut = resumed && FATAL.includes(resumed.stop.reason) ? resumed.stop : undefined;
   for (const item of [...items.filter(isResumed), ...items.filter((each) => !isResumed(each))]) {
     if (cut) {
-      const [known] = await disputesOn(repo, shift, item, listRefs(repo, 'refs/heads'));
+      const [known] = await disputesOn(repo, start, item, listRefs(repo, 'refs/heads'));
       if (known?.stop) rows.set(item, known);
       continue;
     }

@@ -52,7 +52,7 @@ const hasBody = (body = '') => {
   return (item: BacklogItem) => isSameText(unticked(item.body), unticked(body));
 };
 
-const namedBy = (items: BacklogItem[], opening: Opening) =>
+export const namedBy = (items: BacklogItem[], opening: Opening): BacklogItem[] =>
   items.filter((item) => !item.user && isSameText(item.text, opening?.task));
 
 /** The work that a dispute takes up: the item whose text is its task or, if several have it, those with its body too. */
@@ -61,11 +61,21 @@ export function itemsFor(opened: BacklogItem[], opening: Opening): BacklogItem[]
   return work.length > 1 ? work.filter(hasBody(opening?.body)) : work;
 }
 
+const isAmong = (others: BacklogItem[]) => (item: BacklogItem) => others.some(hasBody(item.body));
+
+/** Whether a dispute took up an item of a later backlog that has its task's text. One that has been reworded since is new work. */
+export const tookUp = (item: BacklogItem, opening: Opening, opened: BacklogItem[]): boolean =>
+  hasBody(opening?.body)(item) || isAmong(itemsFor(opened, opening))(item);
+
 /** What is left to tick of that work, in a backlog that turns may have edited since it was `opened`. */
 export function untickedFor(items: BacklogItem[], opening: Opening, opened: BacklogItem[]): BacklogItem[] {
-  const isAmong = (former: BacklogItem[]) => (item: BacklogItem) => former.some(hasBody(item.body));
-  const named = namedBy(items, opening);
-  const kept = named.filter(isAmong(itemsFor(opened, opening)));
-  // An item whose body is new stands for one that was reworded.
-  return (kept.length ? kept : named.filter((item) => !isAmong(namedBy(opened, opening))(item))).filter(isWork);
+  const [before, now] = [namedBy(opened, opening), namedBy(items, opening)];
+  const taken = itemsFor(opened, opening);
+  const kept = now.filter(isAmong(taken));
+  if (kept.length) return kept.filter(isWork);
+  // A turn may have reworded it. That is certain only if one item is new, and no other has gone.
+  const added = now.filter((item) => !isAmong(before)(item));
+  const others = before.filter((item) => isWork(item) && !taken.includes(item));
+  const isCertain = added.length === 1 && (taken.length ? others.every(isAmong(now)) : others.length === 0);
+  return isCertain ? added.filter(isWork) : [];
 }

@@ -136,6 +136,19 @@ test('--all tells items with the same first line apart', () => {
   );
 });
 
+test("--all does not credit an item with an unmerged branch's dispute on another of the same first line", () => {
+  const repo = withBacklog(['[ ] Check\n  login']);
+  repo.ok('disput run --all');
+  for (const [backlog, branch] of [
+    ['- [x] Check\n  login\n- [ ] Check\n  payment\n', 'disput/check-2'],
+    ['- [ ] Check\n  search\n', 'disput/check-3'],
+  ]) {
+    repo.write({ '.disput/backlog.md': backlog });
+    const [row] = table(repo.ok('git commit -qam Backlog && disput run --all'));
+    assert.deepEqual(row.slice(0, 2), [branch, 'approved']);
+  }
+});
+
 test('DONE ticks the item that turn 0 took up, whatever the turns did to the backlog', () => {
   const [login, payment] = ['[ ] Check\n  login\n  - [ ] form', '[ ] Check\n  payment'];
   for (const [items, edit, boxes] of [
@@ -143,6 +156,8 @@ test('DONE ticks the item that turn 0 took up, whatever the turns did to the bac
     [[login, payment], 's/\\[ \\] form/[x] form/', '[x][x][ ]'],
     [[login, payment], 's/login/sign-in/', '[x][ ][ ]'],
     [[login, payment], '1,3d', '[ ]'],
+    [[login], '1s/ ]/x]/; s/login/done/; $a- [ ] Check\\n  the rest', '[x][ ][ ]'],
+    [[login, payment], '1,3d; s/payment/checkout/', '[ ]'],
     [[login], '$a- [ ] Check\\n  the rest', '[x][ ][ ]'],
   ]) {
     const repo = withBacklog(items, {}, `[ $DISPUT_TURN != 0001 ] || sed -i '${edit}' .disput/backlog.md`);
