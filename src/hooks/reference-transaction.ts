@@ -42,7 +42,8 @@ async function judgeOtherRef(transaction: Transaction, ref: string, value: strin
   if (current ? current === value : isZero(value)) return [];
   const { byAgent } = await standingAt(transaction, await findCommit(repo, 'HEAD'));
   const kind = !current ? 'create' : isZero(value) ? 'delete' : 'rewind';
-  return [...rewrite({ ref, byAgent, kind, hides: ref.startsWith('refs/tags/') ? hiddenBy(repo, ref) : undefined })];
+  const hides = byAgent && kind === 'create' && ref.startsWith('refs/tags/') ? hiddenBy(repo, ref) : undefined;
+  return [...rewrite({ ref, byAgent, kind, hides })];
 }
 
 /** An open dispute moves forward only along first parents: a merge that takes it as a side is a rewrite. */
