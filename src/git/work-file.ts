@@ -1,8 +1,10 @@
 // An agent or a commit can put a link anywhere in the work tree, and disput has the person's rights. So it follows none.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../schema/problem.js';
 import { MAX_BYTES, type Source } from '../schema/source.js';
+import { remove, writeWhole } from './disk.js';
 
 interface WorkTree {
   root: string;
@@ -37,17 +39,10 @@ export function writeWorkFile(tree: WorkTree, file: string, content: string | Bu
   const place = placeOf(tree, file);
   const created = fs.mkdirSync(path.dirname(place), { recursive: true });
   const was = fs.existsSync(place) ? fs.readFileSync(place) : undefined;
-  const temporary = `${place}.disput-new`;
-  const clear = () => fs.rmSync(temporary, { force: true });
-  try {
-    clear();
-    fs.writeFileSync(temporary, content, { flag: 'wx' });
-    fs.renameSync(temporary, place);
-  } finally {
-    clear();
-  }
+  // A fixed name, so that the next write clears what a kill left in the work tree.
+  writeWhole(place, content, { draft: `${place}.disput-new` });
   return () => {
     if (was) writeWorkFile(tree, file, was);
-    else fs.rmSync(placeOf(tree, path.relative(tree.root, created ?? place)), { recursive: true, force: true });
+    else remove(placeOf(tree, path.relative(tree.root, created ?? place)));
   };
 }

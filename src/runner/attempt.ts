@@ -1,11 +1,11 @@
 import { type FenceResult, fencedEnv, runFenced } from '../fence/index.js';
+import { remove } from '../git/disk.js';
 import type { Config, Participant } from '../schema/types.js';
 import type { AgentEvent, Attempt } from './agents/adapter.js';
 import { adapterFor } from './agents/index.js';
 import { newScratch, noteAgent } from './child.js';
 import { ownEnv } from './identity.js';
 import type { Run } from './run.js';
-import { remove } from './store.js';
 import { Transcript } from './transcript.js';
 import { Usage } from './usage.js';
 

@@ -1,10 +1,11 @@
 import path from 'node:path';
+import { entriesOf } from '../git/disk.js';
 import { shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { listRescued, type Rescued } from '../git/rescued.js';
 import { isAlive, type RunRecord, runsOf } from './lock.js';
 import type { Reason } from './stop.js';
-import { load, logsFolder, namesIn, save, treeOf } from './store.js';
+import { load, logsFolder, save, treeOf } from './store.js';
 
 export interface RunnerReport {
   alive: boolean;
@@ -58,7 +59,7 @@ function reportOf(repo: Repo, run: RunRecord): Stopped {
 export function awayReport(repo: Repo): AwayReport {
   const runs = runsOf(repo).filter(({ branch }) => typeof branch === 'string');
   const registered = runs.map((run) => reportOf(repo, run));
-  const finished = namesIn(logsFolder(repo))
+  const finished = entriesOf(logsFolder(repo))
     .flatMap((name) => /^(.*)\.stop$/.exec(name)?.[1] ?? [])
     .flatMap((id) => (runs.some((run) => run.id === id) ? [] : (stopOf(repo, id) ?? [])));
   const all = [...registered, ...finished].sort((a, b) => Date.parse(b.at) - Date.parse(a.at));

@@ -4,9 +4,10 @@ import os from 'node:os';
 import path from 'node:path';
 import { endLeftovers, type Handle } from '../fence/index.js';
 import { markEnv, newMark } from '../fence/mark.js';
+import { remove } from '../git/disk.js';
 import type { Repo } from '../git/repo.js';
 import type { Run } from './run.js';
-import { load, remove, save, treeFile } from './store.js';
+import { load, save, treeFile } from './store.js';
 
 const agentFile = (repo: Repo) => treeFile(repo, 'agent.json');
 const commitFile = (repo: Repo) => treeFile(repo, 'commit.json');

@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import type { TrialOptions } from '../fence/trials.js';
 import { excludesFile } from '../git/config-text.js';
+import { writeWhole } from '../git/disk.js';
 import type { Repo } from '../git/repo.js';
 import { AGENT_VARIABLES } from '../schema/agents.js';
 import { pad } from '../schema/paths.js';
 import type { Participant } from '../schema/types.js';
 import type { Run } from './run.js';
 import type { Due } from './situation.js';
-import { treeFile, writeWhole } from './store.js';
+import { treeFile } from './store.js';
 
 /** The variables that the config sets for a participant, and the names of those that it lets through. */
 export const ownEnv = ({ env = [] }: Participant): { set: NodeJS.ProcessEnv; keep: string[] } =>

@@ -4,9 +4,10 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { readStat } from '../fence/mark.js';
+import { entriesOf, remove } from '../git/disk.js';
 import type { Repo } from '../git/repo.js';
 import { Failure } from '../schema/problem.js';
-import { load, namesIn, remove, runsFolder, save, treeOf } from './store.js';
+import { load, runsFolder, save, treeOf } from './store.js';
 
 /** What `runs/<id>.json` holds. The file is the work tree's lock, and tells the guard which branch an agent may move. */
 export interface RunRecord {
@@ -39,7 +40,7 @@ const fileOf = (repo: Repo, id: string) => path.join(runsFolder(repo), `${id}.js
 
 /** The runs of every work tree: the live ones, and the dead ones that no later run has taken over. */
 export const runsOf = (repo: Repo): RunRecord[] =>
-  namesIn(runsFolder(repo))
+  entriesOf(runsFolder(repo))
     .filter((name) => name.endsWith('.json'))
     .map((name) => ({ ...load<RunRecord>(path.join(runsFolder(repo), name)), id: name.slice(0, -5) }) as RunRecord);
 

@@ -1,16 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { entriesOf, remove } from '../git/disk.js';
 import type { Repo } from '../git/repo.js';
 import { plain } from '../schema/text.js';
 import { logOf } from './away.js';
 import { runsOf } from './lock.js';
-import { logsFolder, namesIn, remove } from './store.js';
+import { logsFolder } from './store.js';
 
 const MAX_BYTES = 4 << 20;
 const RUNS_KEPT = 10;
 
 function prune(repo: Repo): void {
-  const names = namesIn(logsFolder(repo));
+  const names = entriesOf(logsFolder(repo));
   const idOf = (name: string) => name.split('.')[0];
   // Ids begin with the time.
   const kept = [...[...new Set(names.map(idOf))].sort().slice(1 - RUNS_KEPT), ...runsOf(repo).map(({ id }) => id)];

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { backlogAt, openedBacklog } from '../git/backlog.js';
+import { remove } from '../git/disk.js';
 import { readCommit } from '../git/objects.js';
 import { currentBranch, listRefs, shortName } from '../git/refs.js';
 import { openRepo, type Repo } from '../git/repo.js';
@@ -22,7 +23,7 @@ import { type Controls, type Run, withRun } from './run.js';
 import { situationAt, situationOf } from './situation.js';
 import { knownParticipant, slugOf } from './start.js';
 import { interruption, type Reason, Stop } from './stop.js';
-import { load, remove, save, treeFile } from './store.js';
+import { load, save, treeFile } from './store.js';
 import type { Usage } from './usage.js';
 import { branchFor, freeName, startOf, uncommittedPapers, worktreesFolder } from './worktree.js';
 

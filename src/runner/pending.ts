@@ -1,8 +1,9 @@
+import { remove } from '../git/disk.js';
 import type { Repo } from '../git/repo.js';
 import { pad } from '../schema/paths.js';
 import type { Problem } from '../schema/problem.js';
 import type { RefSnapshot } from './audit/refs.js';
-import { load, remove, save, treeFile } from './store.js';
+import { load, save, treeFile } from './store.js';
 
 /** The turn in play, which the next run takes up if this one stops or is killed. */
 export interface Pending extends Belongings {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { entriesOf, remove } from '../git/disk.js';
 import { findCommit } from '../git/objects.js';
 import { clearStaleLocks } from '../git/put-back.js';
 import { currentBranch } from '../git/refs.js';
@@ -15,7 +16,7 @@ import { staysIn } from './leftovers.js';
 import { dropPending, loadPending, type Pending } from './pending.js';
 import { isPaperOf } from './preflight.js';
 import type { Run } from './run.js';
-import { load, namesIn, remove, save, treeFile } from './store.js';
+import { load, save, treeFile } from './store.js';
 
 const filesFile = (repo: Repo) => treeFile(repo, 'files.json');
 const seenFile = (repo: Repo) => treeFile(repo, 'seen.json');
@@ -57,7 +58,7 @@ async function dropUnopened(repo: Repo): Promise<void> {
     const folder = path.dirname(path.join(repo.root, file));
     remove(path.join(repo.root, file));
     if (staged.includes(file)) stage(repo, [file]);
-    if (namesIn(folder).length === 0) remove(folder);
+    if (entriesOf(folder).length === 0) remove(folder);
   }
 }
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { writeWhole } from '../git/disk.js';
 import type { Repo } from '../git/repo.js';
 
 /** One `<id>.json` for each run, which the guard reads, and the guard's journal. */
@@ -12,31 +13,12 @@ export const treeOf = ({ commonDir, gitDir }: Repo): string => path.relative(com
 /** A file of one work tree's runner. `git worktree remove` takes it along. */
 export const treeFile = ({ gitDir }: Repo, name: string): string => path.join(gitDir, 'disput', 'runner', name);
 
-export const namesIn = (folder: string): string[] => (fs.existsSync(folder) ? fs.readdirSync(folder) : []);
-export const remove = (file: string): void => fs.rmSync(file, { recursive: true, force: true });
-
 /** Anything under .git may be deleted or damaged, so a file that cannot be read is as good as none. */
 export function load<T>(file: string): T | undefined {
   try {
     return JSON.parse(fs.readFileSync(file, 'utf8')) ?? undefined;
   } catch {
     return undefined;
-  }
-}
-
-/** A reader, a kill or a full disk finds the former content or the new one, never a part. */
-export function writeWhole(file: string, content: string | Uint8Array, mode?: number): void {
-  const draft = `${file}.${process.pid}.draft`;
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  try {
-    // Exclusive, so that a link of that name is not followed.
-    remove(draft);
-    fs.writeFileSync(draft, content, { flag: 'wx' });
-    if (mode !== undefined) fs.chmodSync(draft, mode);
-    fs.renameSync(draft, file);
-  } catch (error) {
-    remove(draft);
-    throw error;
   }
 }
 

@@ -1,4 +1,5 @@
 import { fencedEnv, restraints } from '../fence/index.js';
+import { remove } from '../git/disk.js';
 import { uncommitted } from '../git/work-tree.js';
 import { explainError } from '../schema/failure.js';
 import { EXIT, Failure, indent, Refusal } from '../schema/problem.js';
@@ -20,7 +21,6 @@ import { witnessed } from './recover.js';
 import type { Run } from './run.js';
 import type { Due } from './situation.js';
 import { interruption, Stop } from './stop.js';
-import { remove } from './store.js';
 import type { Usage } from './usage.js';
 
 export interface Stage {

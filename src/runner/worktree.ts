@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { remove } from '../git/disk.js';
 import { readCommit } from '../git/objects.js';
 import { listRefs, shortName } from '../git/refs.js';
 import { openRepo, type Repo } from '../git/repo.js';
@@ -14,7 +15,6 @@ import { checkPlayers, ensureHooks } from './preflight.js';
 import { type Controls, withRun } from './run.js';
 import { type Situation, situationOf } from './situation.js';
 import { itemOf, knownParticipant, type Opening, slugOf } from './start.js';
-import { remove } from './store.js';
 
 /** Beside the main work tree: inside it, the project's own tools would find a second copy of every file. */
 export const worktreesFolder = (repo: Repo): string => `${worktreesOf(repo)[0]?.folder ?? repo.root}.disput`;

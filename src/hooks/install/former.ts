@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import spawn from 'cross-spawn';
+import { entriesOf } from '../../git/disk.js';
 import type { Repo } from '../../git/repo.js';
 import { Failure } from '../../schema/problem.js';
 import { contentOf, isShim } from './files.js';
@@ -18,10 +19,6 @@ export function refreshFormer(repo: Repo): string {
 export function formerFolder(repo: Repo): string | undefined {
   const [folder] = contentOf(installed(repo, 'former'))?.split('\n') ?? [];
   return folder && path.resolve(repo.root, folder);
-}
-
-export function entriesOf(folder: string): string[] {
-  return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder).sort() : [];
 }
 
 export const formerHooks = (former: string): string[] =>

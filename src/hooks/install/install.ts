@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { hooksDirectory, includeLast, removeInclude } from '../../git/config.js';
+import { entriesOf } from '../../git/disk.js';
 import type { Repo } from '../../git/repo.js';
 import { branchOfRun } from '../run.js';
 import { hooksFault } from './fault.js';
 import { contentOf, guardFiles, isShim, packageRoot, put, putCompiled } from './files.js';
-import { adoptForeignHooks, entriesOf, refreshFormer } from './former.js';
+import { adoptForeignHooks, refreshFormer } from './former.js';
 import { INCLUDE, installed, ON_DEMAND } from './layout.js';
 import { awaitsPreCommit, PRE_COMMIT_INSTALL } from './managers.js';
 import { FORWARD_SHIM } from './scripts.js';

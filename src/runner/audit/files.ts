@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Setting, setAll, settingsIn } from '../../git/config-text.js';
+import { remove, writeWhole } from '../../git/disk.js';
 import type { Repo } from '../../git/repo.js';
 import { isIgnored } from '../../git/set-aside.js';
 import { formerFolder, hookFiles } from '../../hooks/install/index.js';
-import { remove, writeWhole } from '../store.js';
 
 interface Content {
   mode: number;
@@ -126,7 +126,7 @@ export function restoreFiles(repo: Repo, tampered: Tampering[]): void {
     if (!was) continue;
     fs.mkdirSync(path.dirname(place), { recursive: true });
     if (isLink(was.mode)) fs.symlinkSync(was.text, place);
-    else writeWhole(place, bytesOf(was), was.mode & 0o7777);
+    else writeWhole(place, bytesOf(was), { mode: was.mode & 0o7777 });
     const [before, after] = now && isConfig(repo, name) ? [was, now].map((side) => settingsIn(bytesOf(side))) : [];
     if (!before || !after) continue;
     // `remote remove` also unsets the upstreams, which come back with their remote.
