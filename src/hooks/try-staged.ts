@@ -1,6 +1,5 @@
 import type { Problem } from '../base/problem.js';
 import { listOf } from '../base/text.js';
-import { runTrials } from '../fence/trials.js';
 import { compareWorkTree } from '../git/differences.js';
 import { hiddenChanges } from '../git/hidden-changes.js';
 import type { Repo } from '../git/repo.js';
@@ -8,6 +7,7 @@ import { indexTree, uncommitted } from '../git/work-tree.js';
 import { spoiled, type Trial, untried } from '../protocol/rules/trials.js';
 import { isServed } from '../record/requests.js';
 import type { Config } from '../schema/types.js';
+import { runTrials } from '../seat/trials.js';
 import { say } from './say.js';
 
 function announce(trial: Trial): void {

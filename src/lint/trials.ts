@@ -1,6 +1,5 @@
 import { Failure } from '../base/errors.js';
 import { listOf, shortId } from '../base/text.js';
-import { runTrials, type TrialOptions } from '../fence/trials.js';
 import { hiddenChanges } from '../git/hidden-changes.js';
 import { type Commit, findCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
@@ -11,6 +10,7 @@ import type { Dispute } from '../protocol/state.js';
 import type { Folder } from '../record/state.js';
 import { readDispute } from '../record/state.js';
 import type { Config } from '../schema/types.js';
+import { runTrials, type TrialOptions } from '../seat/trials.js';
 import { withRecordFolder } from './record-proofs.js';
 import type { LintReport, Warning } from './report.js';
 

@@ -1,9 +1,9 @@
 import { Failure } from '../base/errors.js';
 import { indent } from '../base/text.js';
-import { runTrial } from '../fence/trial.js';
 import type { Repo } from '../git/repo.js';
 import { passes } from '../protocol/rules/trials.js';
 import type { Config } from '../schema/types.js';
+import { runTrial } from '../seat/trial.js';
 import type { Controls } from './run.js';
 import { during } from './run.js';
 import { interruption } from './stop.js';

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { Usage } from '../agents/usage.js';
-import { seatsFolder } from '../fence/seat/seat.js';
 import { currentBranch } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
+import { seatsFolder } from '../seat/seat.js';
 import { Providers } from './attempts/providers.js';
 import { releaseHeld } from './audit/belongings.js';
 import { Checks } from './checks/checks.js';

@@ -3,7 +3,7 @@
 
 import { Usage } from '../agents/usage.js';
 import { Failure } from '../base/errors.js';
-import { workTreeEnv } from '../fence/seat/environment.js';
+import { makeBrief } from '../brief/facts.js';
 import { hasMoved } from '../git/has-moved.js';
 import type { Commit } from '../git/objects.js';
 import { roleOf } from '../protocol/roles.js';
@@ -12,7 +12,7 @@ import type { BranchState, DueTurn } from '../record/branch-state.js';
 import { branchStateAt, requireDueTurn } from '../record/branch-state.js';
 import { stateAt } from '../record/state.js';
 import type { Participant, Turn } from '../schema/types.js';
-import { makeBrief } from '../turns/brief.js';
+import { workTreeEnv } from '../seat/environment.js';
 import type { Production } from './attempts/produce.js';
 import { produce } from './attempts/produce.js';
 import type { JudgedCommit } from './audit/commits.js';

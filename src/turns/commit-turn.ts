@@ -2,7 +2,6 @@ import { EXIT, Failure } from '../base/errors.js';
 import { CONFIG } from '../base/paths.js';
 import { Refusal } from '../base/problem.js';
 import { runTrusted } from '../fence/index.js';
-import { runTrials } from '../fence/trials.js';
 import {
   type CommitOptions,
   commit,
@@ -23,6 +22,7 @@ import { judge } from '../protocol/judge.js';
 import { trailersOf } from '../protocol/rules/trailers.js';
 import { readStep } from '../record/step.js';
 import { writeWorkFile } from '../record/work-file.js';
+import { runTrials } from '../seat/trials.js';
 import { RECORD_PREFIX, wordMessage } from './commit-message.js';
 
 export interface Committing extends Pick<CommitOptions, 'env' | 'onOutput'> {

@@ -2,8 +2,6 @@
 
 import { writeWhole } from '../base/files.js';
 import { Refusal } from '../base/problem.js';
-import type { TrialOptions } from '../fence/trials.js';
-import { runTrials } from '../fence/trials.js';
 import { treeWith } from '../git/commit.js';
 import { findCommit } from '../git/objects.js';
 import { currentBranch } from '../git/refs.js';
@@ -19,6 +17,8 @@ import { putRef, returnTo } from '../record/ref-values.js';
 import type { SeatLabel } from '../record/seat.js';
 import { readStep } from '../record/step.js';
 import type { Turn } from '../schema/types.js';
+import type { TrialOptions } from '../seat/trials.js';
+import { runTrials } from '../seat/trials.js';
 import { prepareTurn } from './finish.js';
 
 export interface SeatDraft {

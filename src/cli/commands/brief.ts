@@ -1,7 +1,7 @@
+import { makeBrief } from '../../brief/facts.js';
 import { openRepo } from '../../git/repo.js';
 import { readBranchState } from '../../record/branch-state.js';
 import { readSeatLabel } from '../../record/seat.js';
-import { makeBrief } from '../../turns/brief.js';
 import { command } from '../command.js';
 import { print } from '../output.js';
 

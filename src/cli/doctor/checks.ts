@@ -1,12 +1,12 @@
 import { CONFIG } from '../../base/paths.js';
 import { count, indent, listOf } from '../../base/text.js';
-import { runTrial } from '../../fence/trial.js';
 import { findCommit } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
 import { uncommitted } from '../../git/work-tree.js';
 import { passes, type TrialResult } from '../../protocol/rules/trials.js';
 import { findDiffBase } from '../../record/diff-base.js';
 import type { Config } from '../../schema/types.js';
+import { runTrial } from '../../seat/trial.js';
 import { type Finding, fault, ok, remark } from './finding.js';
 
 const TAIL_LINES = 20;

@@ -3,12 +3,12 @@
 import { Usage } from '../../agents/usage.js';
 import { limitTo } from '../../base/limit.js';
 import { count } from '../../base/text.js';
+import type { Briefing } from '../../brief/facts.js';
 import { readCommit } from '../../git/objects.js';
 import { listRoundAhead, listRoundSoFar } from '../../protocol/panel.js';
 import type { BranchState, DueTurn } from '../../record/branch-state.js';
 import { readStateAtCommit, requireBranch, requireDueTurn } from '../../record/branch-state.js';
 import type { Participant } from '../../schema/types.js';
-import type { Briefing } from '../../turns/brief.js';
 import { playsHere } from '../attempts/cast.js';
 import type { Run } from '../run.js';
 import { interruption, Stop } from '../stop.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
+import { participantsBrief, usersBrief } from '../../../build/brief/text.js';
 import { branchStateAt, requireDueTurn } from '../../../build/record/branch-state.js';
-import { participantsBrief, usersBrief } from '../../../build/turns/brief-text.js';
 import { questionOf } from '../../../build/turns/question.js';
 import { makeSkeleton } from '../../../build/turns/skeleton.js';
 import { makeView } from '../../../build/turns/view.js';

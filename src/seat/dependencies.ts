@@ -3,11 +3,11 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { remove, writeWhole } from '../../base/files.js';
-import { runTool } from '../../base/tools.js';
-import type { Repo } from '../../git/repo.js';
-import { records } from '../../git/run.js';
-import { isWithin } from '../sandbox/settings.js';
+import { remove, writeWhole } from '../base/files.js';
+import { runTool } from '../base/tools.js';
+import { isWithin } from '../fence/sandbox/settings.js';
+import type { Repo } from '../git/repo.js';
+import { records } from '../git/run.js';
 import { findSubmodule } from './checkout.js';
 import { relocateLink } from './links.js';
 import { relocateVenv } from './python.js';

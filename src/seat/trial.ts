@@ -3,16 +3,16 @@ import path from 'node:path';
 import { explainError } from '../base/errors.js';
 import { listFolder, remove } from '../base/files.js';
 import { textOf } from '../base/source.js';
+import { runFenced } from '../fence/index.js';
+import { isWritable } from '../fence/scratch.js';
 import type { Repo } from '../git/repo.js';
 import type { Trial, TrialResult } from '../protocol/rules/trials.js';
 import { passes } from '../protocol/rules/trials.js';
 import { ownPath } from '../record/layout.js';
 import { readWorkFile } from '../record/work-file.js';
 import type { Config } from '../schema/types.js';
-import { runFenced } from './index.js';
-import { isWritable } from './scratch.js';
-import { workTreeEnv } from './seat/environment.js';
-import { guardrailsIn } from './seat/seat.js';
+import { workTreeEnv } from './environment.js';
+import { guardrailsIn } from './seat.js';
 
 function commandOf(repo: Repo, trial: Trial): string[] {
   if (trial.rule === 'checks') return ['sh', '-c', trial.command];

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { mainWorkTree } from '../../git/config.js';
-import type { Repo } from '../../git/repo.js';
-import { git } from '../../git/run.js';
-import { readSeatLabel } from '../../record/seat.js';
-import { isWithin } from '../sandbox/settings.js';
+import { isWithin } from '../fence/sandbox/settings.js';
+import { mainWorkTree } from '../git/config.js';
+import type { Repo } from '../git/repo.js';
+import { git } from '../git/run.js';
+import { readSeatLabel } from '../record/seat.js';
 import { writePythonRedirect } from './python.js';
 
 /** The work trees whose paths may be in the person's environment and installs, when `repo` is not the main one. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../sandbox/settings.js';
+import { isWithin } from '../fence/sandbox/settings.js';
 
 function followLinks(place: string): string {
   try {

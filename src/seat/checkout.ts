@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { runTool } from '../../base/tools.js';
-import type { Repo } from '../../git/repo.js';
-import { git } from '../../git/run.js';
+import { runTool } from '../base/tools.js';
+import type { Repo } from '../git/repo.js';
+import { git } from '../git/run.js';
 import { writeGitDirectory } from './git-directory.js';
 
 /** A hook's own variables would aim git at the repository that is being committed to. */

@@ -2,9 +2,9 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, writeWhole } from '../../base/files.js';
-import type { Repo } from '../../git/repo.js';
-import { ownPath } from '../../record/layout.js';
+import { listFolder, writeWhole } from '../base/files.js';
+import type { Repo } from '../git/repo.js';
+import { ownPath } from '../record/layout.js';
 
 /** Python runs this at each start, after it has read the `.pth` files. `ORIGINS` and `ROOT` come before it. */
 const REDIRECT = `

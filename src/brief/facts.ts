@@ -1,7 +1,5 @@
 import { BACKLOG } from '../base/paths.js';
 import { plain, shortId } from '../base/text.js';
-import { runTrial } from '../fence/trial.js';
-import type { TrialOptions } from '../fence/trials.js';
 import { entryAt } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { answersOwed, lastTurnOf, type Objection, rulingsOwed } from '../protocol/ledger.js';
@@ -13,9 +11,11 @@ import { type BranchState, type DueTurn, requireDueTurn } from '../record/branch
 import type { Flag } from '../record/flags/index.js';
 import { findFlags } from '../record/flags/index.js';
 import { commitsByTurn } from '../record/history.js';
-import { type Evidence, participantsBrief, usersBrief } from './brief-text.js';
-import type { View } from './view.js';
-import { makeView } from './view.js';
+import { runTrial } from '../seat/trial.js';
+import type { TrialOptions } from '../seat/trials.js';
+import type { View } from '../turns/view.js';
+import { makeView } from '../turns/view.js';
+import { type Evidence, participantsBrief, usersBrief } from './text.js';
 
 export interface Briefing {
   /** Why the last attempt did not count. */

@@ -3,11 +3,11 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { remove, writeWhole } from '../../base/files.js';
-import { shellQuote } from '../../base/text.js';
-import type { Repo } from '../../git/repo.js';
-import type { GitOptions } from '../../git/run.js';
-import { git, records, tryGit } from '../../git/run.js';
+import { remove, writeWhole } from '../base/files.js';
+import { shellQuote } from '../base/text.js';
+import type { Repo } from '../git/repo.js';
+import type { GitOptions } from '../git/run.js';
+import { git, records, tryGit } from '../git/run.js';
 
 /** The settings that decide what a file looks like in the work tree, and who commits. */
 const INHERITED =

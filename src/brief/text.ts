@@ -12,10 +12,10 @@ import type { DueTurn } from '../record/branch-state.js';
 import type { Flag } from '../record/flags/index.js';
 import { describeFlag } from '../record/flags/index.js';
 import type { Config, Participant, Turn } from '../schema/types.js';
-import { findLatestPlan, questionOf, threadLines } from './question.js';
-import { makeSkeleton } from './skeleton.js';
-import type { View } from './view.js';
-import { hasApproved } from './view.js';
+import { findLatestPlan, questionOf, threadLines } from '../turns/question.js';
+import { makeSkeleton } from '../turns/skeleton.js';
+import type { View } from '../turns/view.js';
+import { hasApproved } from '../turns/view.js';
 
 /** What the brief needs beyond the record. */
 export interface Evidence extends View {

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { isCode } from '../base/paths.js';
 import type { Problem } from '../base/problem.js';
 import { count, indent, shortId } from '../base/text.js';
+import { listWithheld } from '../fence/env.js';
 import { listChanges } from '../git/changes.js';
 import { readCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
@@ -13,8 +14,7 @@ import { judgeResult, passes } from '../protocol/rules/trials.js';
 import { findDiffBase } from '../record/diff-base.js';
 import { askRunner, isServed } from '../record/requests.js';
 import type { Config } from '../schema/types.js';
-import { listWithheld } from './env.js';
-import { prepareSeat, removeSeats, seatsFolder } from './seat/seat.js';
+import { prepareSeat, removeSeats, seatsFolder } from './seat.js';
 import type { TrialSetting } from './trial.js';
 import { runTrial } from './trial.js';
 
