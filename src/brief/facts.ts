@@ -15,7 +15,7 @@ import { runTrial } from '../seat/trial.js';
 import type { TrialOptions } from '../seat/trials.js';
 import type { View } from '../turns/view.js';
 import { makeView } from '../turns/view.js';
-import { type Evidence, participantsBrief, usersBrief } from './text.js';
+import { type Facts, participantsBrief, usersBrief } from './text.js';
 
 export interface Briefing {
   /** Why the last attempt did not count. */
@@ -35,7 +35,7 @@ export interface Briefing {
 }
 
 /** The commands that show what is under review, and for an approver the flags of those diffs. */
-async function readChanges(repo: Repo, due: DueTurn, { seen }: View): Promise<Pick<Evidence, 'diffs' | 'flags'>> {
+async function readChanges(repo: Repo, due: DueTurn, { seen }: View): Promise<Pick<Facts, 'diffs' | 'flags'>> {
   const { head, dispute, config, next } = due;
   const commits = await commitsByTurn(repo, head.id, dispute.name);
   const own = lastTurnOf(seen, next);
@@ -66,7 +66,7 @@ export async function makeBrief(repo: Repo, branchState: BranchState, briefing: 
   const view = makeView(due);
   const owed: Objection[] = [...answersOwed(view.seen, player.name), ...rulingsOwed(view.seen, player.name)];
   const { tryProof = (trial) => runTrial(repo, config, trial, briefing.trials ?? {}) } = briefing;
-  const results: Evidence['results'] = new Map();
+  const results: Facts['results'] = new Map();
   for (const objection of owed.filter(({ proof }) => proof)) {
     results.set(objection.id, await tryProof(proofTrial(dispute.name, objection, 'later')));
   }

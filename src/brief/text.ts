@@ -18,7 +18,7 @@ import type { View } from '../turns/view.js';
 import { hasApproved } from '../turns/view.js';
 
 /** What the brief needs beyond the record. */
-export interface Evidence extends View {
+export interface Facts extends View {
   owed: Objection[];
   /** What each owed objection's proof gives now, by id. */
   results: Map<string, TrialResult>;
@@ -149,7 +149,7 @@ function rules(due: DueTurn, player: Participant, { seen }: View): string {
   );
 }
 
-function howToEnd({ file }: DueTurn, player: Participant, { commits = true, seat, blind }: Evidence): string {
+function howToEnd({ file }: DueTurn, player: Participant, { commits = true, seat, blind }: Facts): string {
   if (seat) {
     return join(
       [
@@ -212,7 +212,7 @@ const someOf = (lines: string[]): Part =>
     ),
   );
 
-function codeSections({ config, next }: DueTurn, { seen, diffs, flags, ignored = [] }: Evidence): Part[] {
+function codeSections({ config, next }: DueTurn, { seen, diffs, flags, ignored = [] }: Facts): Part[] {
   const own = lastTurnOf(seen, next);
   return [
     section(
@@ -244,7 +244,7 @@ function codeSections({ config, next }: DueTurn, { seen, diffs, flags, ignored =
   ];
 }
 
-export function participantsBrief(due: DueTurn, player: Participant, evidence: Evidence): string {
+export function participantsBrief(due: DueTurn, player: Participant, evidence: Facts): string {
   const { dispute, config, number, file } = due;
   const { seen, blind, owed, results, feedback, notes = [] } = evidence;
   const folder = folderOf(dispute.name);

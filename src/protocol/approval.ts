@@ -5,6 +5,7 @@ import { findEndOfPlanning, isPlanning } from './plan.js';
 import { configFor } from './review.js';
 import { roleOf } from './roles.js';
 import { isUsers } from './step.js';
+import { listUnread } from './unread.js';
 
 interface Lapse {
   cause: 'unplayed' | 'objected' | 'asked' | 'code' | 'plan' | 'directions' | 'planning-ended';
@@ -42,5 +43,6 @@ export function findLapse(ledger: Ledger, config: Config | undefined, name: stri
   if (!own) return { cause: 'unplayed', why: `${name} has not played` };
   if (!own.verdict) return lapse('asked', own, 'asked the user, with no verdict');
   if (own.verdict === 'object') return lapse('objected', own, 'objected');
+  if (listUnread(ledger, own).length) return lapse('asked', own, 'left files unread');
   return findLapseAfter(ledger, config, own);
 }

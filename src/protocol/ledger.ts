@@ -1,4 +1,4 @@
-import type { Answer, Config, RaisedObjection, Ruling, Turn, TurnFields } from '../schema/types.js';
+import type { Answer, Config, Evidence, RaisedObjection, Ruling, Turn, TurnFields } from '../schema/types.js';
 import { writers } from './roles.js';
 
 /** An answer or a ruling in an objection's thread. */
@@ -18,6 +18,10 @@ export interface Objection extends RaisedObjection {
   turn: number;
   /** The turn that brought `proof`, which is the latest: an `upheld` ruling may replace it. */
   proofTurn?: number;
+  /** The record's copy of `test`, as a path from the dispute's folder. */
+  testCopy?: string;
+  /** The first objection to the same fault: its own id, unless it says `same`. */
+  fault: string;
   state: 'open' | 'answered' | 'closed';
   thread: Remark[];
 }
@@ -36,30 +40,52 @@ function stateAfter(says: Remark['says'], severity: Objection['severity']): Obje
   return says === 'closed' || says === 'waived' || severity === 'minor' ? 'closed' : 'answered';
 }
 
+/** Where the record keeps the `test` that comes with a proof. Both paths start at the dispute's folder. */
+export const testCopyOf = (proof: string): string => `${proof}.test`;
+
+const proofFields = ({ proof, test, evidence }: RaisedObjection | Ruling, turn: number): Partial<Objection> =>
+  proof ? { proof, proofTurn: turn, evidence, ...(test && { test, testCopy: testCopyOf(proof) }) } : {};
+
+/** The answers, and a copy for each open objection to the same fault that has none of its own. */
+export function copyAnswers(objections: Objection[], answers: Answer[]): Answer[] {
+  const given = new Map(answers.map((answer) => [answer.id, answer]));
+  const answered = objections.filter(({ id }) => given.has(id));
+  const copies = objections.flatMap(({ id, same, fault, state }) => {
+    if (state !== 'open' || given.has(id)) return [];
+    const answer = given.get(same ?? '') ?? given.get(answered.find((other) => other.fault === fault)?.id ?? '');
+    return answer ? { ...answer, id } : [];
+  });
+  return [...answers, ...copies];
+}
+
 /** The objections after one more turn. Those that it does not touch are shared, and none is changed in place. */
 function afterTurn(earlier: Objection[], played: Turn, addressee: string): Objection[] {
   const { turn, participant, objections: raised = [], answers = [], rulings = [] } = played;
   const objections = [...earlier];
   const indexOf = (id: string) => objections.findLastIndex((objection) => objection.id === id);
-  const remark = (id: string, says: Remark['says'], note: string | undefined, proof?: string) => {
+  const remark = (id: string, says: Remark['says'], note: string | undefined, brought: Partial<Objection> = {}) => {
     const index = indexOf(id);
     const objection = objections[index];
     if (!objection) return;
+    const { proof } = brought;
     const thread = [...objection.thread, { turn, participant, says, note, ...(proof && { proof }) }];
     const state = stateAfter(says, objection.severity);
-    objections[index] = { ...objection, thread, state, ...(proof && { proof, proofTurn: turn }) };
+    objections[index] = { ...objection, thread, state, ...brought };
   };
-  for (const { id, reply, note } of answers) remark(id, reply, note);
-  for (const { id, ruling, note, proof } of rulings) remark(id, ruling, note, ruling === 'upheld' ? proof : undefined);
+  for (const { id, reply, note } of copyAnswers(earlier, answers)) remark(id, reply, note);
+  for (const each of rulings) {
+    remark(each.id, each.ruling, each.note, each.ruling === 'upheld' ? proofFields(each, turn) : {});
+  }
   for (const objection of raised) {
     if (indexOf(objection.id) >= 0) continue;
-    const { to = addressee, proof } = objection;
+    const { id, to = addressee, same = '' } = objection;
     objections.push({
       ...objection,
       by: participant,
       to,
       turn,
-      ...(proof && { proofTurn: turn }),
+      ...proofFields(objection, turn),
+      fault: objections[indexOf(same)]?.fault ?? id,
       state: 'open',
       thread: [],
     });
@@ -125,5 +151,11 @@ export const isProved = (objection: Objection): boolean => isBinding(objection) 
 /** The proofs that a turn brings, with its objections and its rulings, as paths from the dispute's folder. */
 export const listProofs = ({ objections = [], rulings = [] }: Partial<TurnFields>): string[] =>
   [...objections, ...rulings].flatMap(({ proof }) => proof ?? []);
+
+/** An objection without a proof was found by reading. Null for a proof that was never run on the base. */
+export function evidenceOf({ proof, evidence }: RaisedObjection): Evidence | null {
+  if (!proof) return 'read';
+  return evidence === 'regression' || evidence === 'failing' ? evidence : null;
+}
 
 export const labelOf = ({ id, title }: RaisedObjection): string => `${id} "${title}"`;

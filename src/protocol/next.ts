@@ -1,4 +1,4 @@
-import { count } from '../base/text.js';
+import { count, listOf } from '../base/text.js';
 import type { Config, Turn, TurnFields } from '../schema/types.js';
 import { findLapse } from './approval.js';
 import type { Ledger } from './ledger.js';
@@ -7,6 +7,7 @@ import { listDueApprovers, listDueWriters, listRestOfRound, listRevisions } from
 import { isPlanning, looksAgreed } from './plan.js';
 import { configFor } from './review.js';
 import { approvers, following, participantNamed, roleOf, writers } from './roles.js';
+import { listUnread } from './unread.js';
 
 const usersLastTurn = (ledger: Ledger): number => lastTurnOf(ledger, 'user')?.turn ?? 0;
 
@@ -65,7 +66,10 @@ function firstDue(ledger: Ledger, config: Config): Next | undefined {
 /** The one right `next` for the ledger's last turn, which is a participant's. */
 export function rightNext(ledger: Ledger, written: Config): Next {
   const config = configFor(ledger.turns[0], written);
-  const { participant } = ledger.turns.at(-1) as Turn;
+  const last = ledger.turns.at(-1) as Turn;
+  const { participant } = last;
+  const unread = listUnread(ledger, last);
+  if (unread.length) return { next: 'USER', why: `${participant} has not read ${listOf(unread)}` };
   const missing = unfinished(ledger, config);
   if (!missing && isPlanning(ledger)) return { next: 'USER', why: 'every approver has approved the plan' };
   if (!missing) return { next: 'DONE', why: 'every objection is closed and every approver has approved this code' };
@@ -78,10 +82,9 @@ export function rightNext(ledger: Ledger, written: Config): Next {
   return { next: following(config, participant), why: `${missing}, so the rotation goes on` };
 }
 
-/** In a rotation, whom the user's turn names: who asked, who follows after a limit, or who was due anyway. */
+/** In a rotation, whom the user's turn names if nobody asked: who follows after a limit, or who was due anyway. */
 function afterUser(last: Turn, config: Config): string {
-  const asker = last.question ? last.participant : following(config, last.participant);
-  const name = last.next === 'USER' ? asker : last.next;
+  const name = last.next === 'USER' ? following(config, last.participant) : last.next;
   return participantNamed(config, name) ? name : following(config, name);
 }
 
@@ -91,11 +94,15 @@ export function nextAfterUser(ledger: Ledger, written: Config, fields: Partial<T
   const last = ledger.turns.at(-1) as Turn;
   const firstWriter = (writers(config)[0] ?? config.participants[0])?.name ?? '';
   if (isPlanAgreed(ledger, config)) return firstWriter;
-  if (config.order === 'rotation') return afterUser(last, config);
-  if (last.next === 'USER' && last.question && participantNamed(config, last.participant)) return last.participant;
-  if (!fields.rulings?.length) return firstWriter;
   const decision = { ...fields, turn: last.turn + 1, participant: 'user' } as Turn;
   const now = ledgerOf([...ledger.turns, decision], config);
+  const hasAsked = last.next === 'USER' && (last.question || listUnread(ledger, last).length);
+  if (hasAsked && participantNamed(config, last.participant)) {
+    // An approver who has also objected has nothing new to judge until the writer has answered.
+    return now.objections.find(({ by, state }) => by === last.participant && state === 'open')?.to ?? last.participant;
+  }
+  if (config.order === 'rotation') return afterUser(last, config);
+  if (!fields.rulings?.length) return firstWriter;
   // The user's own DONE is no approval, so with nobody due an approver still has to say it.
   return firstDue(now, config)?.next ?? approvers(config)[0]?.name ?? firstWriter;
 }

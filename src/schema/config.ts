@@ -13,10 +13,10 @@ const asIs = (value: string) => value;
 const lower = (value: string) => value.trim().toLowerCase();
 const DIALECT: Dialect = {
   text: {
-    ...{ role: lower, order: lower, agent: lower, instructions: (value: string) => value.trim() },
+    ...{ role: lower, order: lower, agent: lower, effort: lower, instructions: (value: string) => value.trim() },
     ...{ command: asIs, args: asIs, env: asIs, model: asIs, acp: asIs, checks: asIs, run: asIs, setup: asIs },
   },
-  optional: ['limits', 'guardrails', 'on_stop', 'protected_paths'],
+  optional: ['limits', 'guardrails', 'on_stop', 'protected_paths', 'review'],
   named: ['roles', 'participants.env'],
 };
 
@@ -50,7 +50,7 @@ function* inconsistencies({ participants, roles, user_keys }: Config, yaml: Yaml
       yield at(['roles', name], `the role "${name}" must either write or approve`, fix);
     }
   }
-  for (const [index, { name, role, agent, command, acp, fallback = [], key }] of participants.entries()) {
+  for (const [index, { name, role, agent, command, acp, fallback = [], key, parts }] of participants.entries()) {
     const path = ['participants', index];
     if (RESERVED.includes(name)) yield at(path, `the name "${name}" is reserved`, 'rename the participant');
     if (participants.findIndex((other) => other.name === name) < index) {
@@ -66,11 +66,14 @@ function* inconsistencies({ participants, roles, user_keys }: Config, yaml: Yaml
     if (fallback.length && (agent === 'human' || agent === 'manual')) {
       yield at([...path, 'fallback'], `${name} plays by hand, so no fallback would ever play`, 'remove it');
     }
-    for (const [place, { agent, command, acp, model, args, env }] of fallback.entries()) {
+    for (const [place, { agent, command, acp, model, effort, args, env }] of fallback.entries()) {
       // With no program of its own, it is the same one with other settings.
       const programs = [agent, command, acp].filter(Boolean).length;
-      if (programs === 1 || (programs === 0 && (model || args || env))) continue;
+      if (programs === 1 || (programs === 0 && (model || effort || args || env))) continue;
       yield at([...path, 'fallback', place], `a fallback of ${name} needs either "agent" or "command"`, ONE_PROGRAM);
+    }
+    if (parts && roles[role]?.writes) {
+      yield at([...path, 'parts'], `${name} writes, and only an approver reads in parts`, 'remove it');
     }
     if (key && !user_keys?.length) {
       const fix = 'add `user_keys: ["ssh-ed25519 AAAA..."]` with your own public key';
@@ -84,7 +87,7 @@ function* inconsistencies({ participants, roles, user_keys }: Config, yaml: Yaml
 
 type GlobList = [Path, string[] | undefined];
 
-function listGlobs({ roles, checks, guardrails, gate, participants }: Config): GlobList[] {
+function listGlobs({ roles, checks, guardrails, gate, review, participants }: Config): GlobList[] {
   return [
     ...Object.entries(roles).map(([name, { writes }]): GlobList => [['roles', name, 'writes'], writes]),
     ...checks.map(({ paths }, index): GlobList => [['checks', index, 'paths'], paths]),
@@ -92,6 +95,7 @@ function listGlobs({ roles, checks, guardrails, gate, participants }: Config): G
     [['guardrails', 'protected_paths'], guardrails.protected_paths],
     [['guardrails', 'withhold_env'], guardrails.withhold_env],
     [['gate', 'exempt'], gate?.exempt],
+    [['review', 'ignore'], review?.ignore],
   ];
 }
 

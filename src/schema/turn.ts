@@ -23,11 +23,20 @@ export const nextName = (value: string): string => (/^\s*(user|done)\s*$/i.test(
 
 const DIALECT: Dialect = {
   text: {
-    ...{ participant: lower, role: lower, to: lower, base: lower, author: lower, id: upper, next: nextName },
-    ...{ verdict: lower, severity: lower, reply: lower, ruling: lower },
+    ...{
+      participant: lower,
+      role: lower,
+      to: lower,
+      base: lower,
+      author: lower,
+      id: upper,
+      same: upper,
+      next: nextName,
+    },
+    ...{ verdict: lower, severity: lower, reply: lower, ruling: lower, evidence: lower, test: trim, unread: trim },
     ...{ title: trim, detail: trim, where: trim, note: trim, question: trim, task: trim, proof: trim },
   },
-  optional: ['changed', 'plan', 'objections', 'answers', 'rulings'],
+  optional: ['changed', 'plan', 'objections', 'answers', 'rulings', 'unread'],
   prose: ['title', 'detail', 'note', 'question', 'task'],
 };
 

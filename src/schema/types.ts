@@ -7,6 +7,7 @@ type Written<Key extends keyof ConfigFile> = NonNullable<ConfigFile[Key]>;
 
 /** Exactly one of `agent`, `command` and `acp` is set. */
 export type Participant = Item<Written<'participants'>>;
+export type Effort = NonNullable<Participant['effort']>;
 export type Role = Written<'roles'>[string];
 export type Check = Exclude<Item<Written<'checks'>>, string>;
 export type Guardrails = Required<Written<'guardrails'>>;
@@ -24,6 +25,7 @@ export interface Config extends ConfigFile {
 /** A turn's front matter. */
 export type TurnFields = TurnFile;
 export type RaisedObjection = Item<TurnFields['objections']>;
+export type Evidence = NonNullable<RaisedObjection['evidence']>;
 export type Answer = Item<TurnFields['answers']>;
 export type Ruling = Item<TurnFields['rulings']>;
 

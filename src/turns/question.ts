@@ -4,6 +4,7 @@ import { isPlanAgreed, limitReached } from '../protocol/next.js';
 import { listRevisions } from '../protocol/panel.js';
 import { configFor } from '../protocol/review.js';
 import { roleOf } from '../protocol/roles.js';
+import { listUnread } from '../protocol/unread.js';
 import type { BranchState } from '../record/branch-state.js';
 import type { Config, Turn } from '../schema/types.js';
 
@@ -45,6 +46,11 @@ export function questionOf({
   const plan = isPlanAgreed(ledger, config) && askAboutPlan(findLatestPlan(ledger, config));
   if (plan) return last?.question ? `${last.question.trim()}\nBesides, ${plan}` : plan;
   const limit = limitReached(ledger, config);
+  const unread = listUnread(ledger, last);
+  if (unread.length) {
+    const excuse = `${last?.participant} has not read ${unread.join(', ')}. Any answer lets an approval leave that out`;
+    return last?.question ? `${last.question.trim()}\n${excuse}` : excuse;
+  }
   return (
     last?.question ??
     (limit ? [limit, ...listFindings(ledger, config)].join('\n') : `the last turn names ${last?.next}`)

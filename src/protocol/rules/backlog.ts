@@ -40,7 +40,8 @@ export function* backlog(play: Play): Iterable<Problem> {
   if (isUsers(turn)) return;
   yield* userItems(play);
   const after = play.backlog?.after.value ?? [];
-  if (!addsAnItem(play.backlog?.before ?? [], after)) {
+  // A review's record is kept off the branch, so its backlog would reach nobody.
+  if (!was.turns[0]?.author && !addsAnItem(play.backlog?.before ?? [], after)) {
     for (const [index, { id, reply }] of (turn.answers ?? []).entries()) {
       if (reply !== 'deferred') continue;
       const fix = `add a line \`- [ ] what is left to do\` to ${BACKLOG}, and stage it`;

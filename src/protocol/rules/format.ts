@@ -1,8 +1,9 @@
 import type { Change } from '../../base/paths.js';
 import { folderOf, isCode } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
-import type { Turn } from '../../schema/types.js';
-import { nextObjectionId } from '../ledger.js';
+import type { Config, Turn } from '../../schema/types.js';
+import { matcher } from '../globs.js';
+import { nextObjectionId, testCopyOf } from '../ledger.js';
 import { namesOf, roleOf, writers } from '../roles.js';
 import { isUsers, type Play, placeOf, type Rule } from '../step.js';
 
@@ -27,7 +28,7 @@ export function* changedFlag({ turn, changes }: { turn: Turn; changes: Change[] 
 function* fieldsOfTheRole({ turn, role }: Play): Iterable<Problem> {
   if (!role && !isUsers(turn)) return;
   const foreign = [
-    ...(role?.approves ? [] : (['verdict', 'objections'] as const)),
+    ...(role?.approves ? [] : (['verdict', 'objections', 'unread'] as const)),
     ...(role?.writes ? [] : (['answers'] as const)),
     ...(role?.writes ? (['rulings'] as const) : []),
     ...(role ? [] : (['question'] as const)),
@@ -37,8 +38,8 @@ function* fieldsOfTheRole({ turn, role }: Play): Iterable<Problem> {
   }
 }
 
-function* newObjections({ turn, was, config }: Play): Iterable<Problem> {
-  for (const [index, { id, to }] of (turn.objections ?? []).entries()) {
+function* newObjections({ turn, was, now, config }: Play): Iterable<Problem> {
+  for (const [index, { id, to, same }] of (turn.objections ?? []).entries()) {
     const due = nextObjectionId(was, index);
     if (id !== due) {
       const reused = was.objections.some((earlier) => earlier.id === id);
@@ -48,23 +49,44 @@ function* newObjections({ turn, was, config }: Play): Iterable<Problem> {
       const fix = `write one of: ${namesOf(writers(config))}`;
       yield at(turn, ['objections', index, 'to'], `${id} is addressed to ${to}, who is not a writer`, fix);
     }
+    if (!same) continue;
+    const own = now.objections.findLastIndex((each) => each.id === id);
+    const first = now.objections.slice(0, own).find((each) => each.id === same);
+    if (first?.state !== 'open' || first.to !== now.objections[own]?.to) {
+      const message = `${id} is the same as ${same}, which is no earlier, open objection to the same writer`;
+      yield at(turn, ['objections', index, 'same'], message, 'remove "same"');
+    }
   }
 }
 
-function* newProofs({ turn, changes, dispute }: Play): Iterable<Problem> {
+/** Why no test may be put at this path. The file is written there whenever its proof runs, and by `review --keep`. */
+export function findTestPathFault(path: string, { guardrails }: Config): string | undefined {
+  const isOdd = (part: string) => /^(|\.\.?|\.git)$|[\\\p{Cc}\p{Cf}]/iu.test(part);
+  if (path.split('/').some(isOdd)) return 'is no plain path from the repository root';
+  if (!isCode(`${path.toLowerCase()}/`)) return 'is not code';
+  return matcher(guardrails.protected_paths, { ignoreCase: true })(path) ? 'is protected' : undefined;
+}
+
+function* newProofs({ turn, changes, dispute, config }: Play): Iterable<Problem> {
+  const isAdded = (file: string) => changes.some(({ path, status }) => path === file && status === 'added');
   for (const key of ['objections', 'rulings'] as const) {
     for (const [index, entry] of (turn[key] ?? []).entries()) {
-      const { id, proof } = entry;
+      const { id, proof, test } = entry;
+      const fault = test !== undefined && (proof ? findTestPathFault(test, config) : 'has no proof that runs it');
+      if (fault) yield at(turn, [key, index, 'test'], `the test of ${id}, ${test}, ${fault}`, 'mend or remove "test"');
       if (!proof) continue;
       const file = `${folderOf(dispute.name)}/${proof}`;
       const wrong = (message: string, fix: string) => at(turn, [key, index, 'proof'], message, fix);
       if ('ruling' in entry && entry.ruling !== 'upheld') {
         yield wrong(`${id} is ${entry.ruling}, and only "upheld" brings a proof`, 'remove the proof');
-      } else if (!changes.some(({ path, status }) => path === file && status === 'added')) {
+      } else if (!isAdded(file)) {
         yield {
           ...wrong(`this turn does not add the proof of ${id}`, `write and stage the new file ${file}`),
           rule: 'proof',
         };
+      } else if (test && !fault && !isAdded(testCopyOf(file))) {
+        const fix = `copy ${test} to ${testCopyOf(file)} and stage the copy, or let \`disput turn --finish\` do so`;
+        yield { ...wrong(`this turn does not add the test of ${id}`, fix), rule: 'proof' };
       }
     }
   }

@@ -8,7 +8,14 @@ import { asksForHelp, isUsers, type Play } from '../step.js';
 /** Something to run before a turn is accepted: the rules `proof` and `checks`. */
 export type Trial =
   | ({ rule: 'checks'; command: string } & Omit<Check, 'run'>)
-  | { rule: 'proof'; file: string; objection: Objection; when: 'raised' | 'fixed' | 'later' };
+  | {
+      rule: 'proof';
+      file: string;
+      /** While the proof runs, the record's `file` lies at `path`. Both start at the repository root. */
+      test?: { path: string; file: string };
+      objection: Objection;
+      when: 'raised' | 'fixed' | 'later';
+    };
 
 export interface TrialResult {
   code: number | null;
@@ -25,6 +32,7 @@ export const passes = ({ code, timedOut }: TrialResult): boolean => code === 0 &
 export const proofTrial = (dispute: string, objection: Objection, when: 'raised' | 'fixed' | 'later'): Trial => ({
   rule: 'proof',
   file: `${folderOf(dispute)}/${objection.proof}`,
+  ...(objection.test && { test: { path: objection.test, file: `${folderOf(dispute)}/${objection.testCopy}` } }),
   objection,
   when,
 });

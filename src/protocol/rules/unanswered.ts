@@ -1,11 +1,11 @@
 import type { Problem } from '../../base/problem.js';
-import { answersOwed, changedAfter, labelOf } from '../ledger.js';
+import { answersOwed, changedAfter, copyAnswers, labelOf } from '../ledger.js';
 import { isPlanning } from '../plan.js';
 import { asksForHelp, type Play, placeOf } from '../step.js';
 
 export function* unanswered({ turn, was, now }: Play): Iterable<Problem> {
   if (asksForHelp(turn)) return;
-  const answers = turn.answers ?? [];
+  const answers = copyAnswers(was.objections, turn.answers ?? []);
   for (const objection of answersOwed(was, turn.participant)) {
     if (answers.some(({ id }) => id === objection.id)) continue;
     const fix = `add:\n  answers:\n    - { id: ${objection.id}, reply: fixed, note: "what changed" }    # or disputed, deferred`;

@@ -1,10 +1,19 @@
 import type { Problem } from '../../base/problem.js';
+import { listOf } from '../../base/text.js';
 import { labelOf, notClosed } from '../ledger.js';
 import { asksForHelp, type Play, placeOf } from '../step.js';
+import { listUnread } from '../unread.js';
 
 export function* verdict({ turn, role, now }: Play): Iterable<Problem> {
   if (!role?.approves || (!turn.verdict && asksForHelp(turn))) return;
   const blocker = notClosed(now).find(({ by, severity }) => by === turn.participant && severity === 'blocking');
+  const unread = listUnread(now, turn);
+  if (unread.length && !blocker) {
+    const message = `the verdict is "${turn.verdict}", but ${turn.participant} has not read ${listOf(unread)}`;
+    const fix = 'read them and remove "unread", or remove the verdict and write `next: USER`';
+    if (turn.verdict) yield { rule: 'verdict', message, ...placeOf(turn, 'verdict'), fix };
+    return;
+  }
   const right = blocker ? 'object' : 'approve';
   if (turn.verdict === right) return;
   const why = blocker
