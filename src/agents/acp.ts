@@ -152,6 +152,7 @@ export const acpAdapter = ([program = '', ...args]: string[], known?: LineCli): 
   // Nothing says that its shell runs git's hooks.
   commits: false,
   reportsCost: known?.reportsCost,
+  takesFromBase: known?.takesFromBase,
   needs: known?.needs ?? (() => ({ domains: [], writes: [] })),
   profiles: known?.profiles ?? allProfiles,
   run: (launch, emit) => converse([...args, ...(launch.participant.args ?? [])], launch, emit, known),

@@ -1,12 +1,23 @@
 import type { FenceOptions, FenceResult } from '../fence/types.js';
 import type { Guardrails, Participant, Role } from '../schema/types.js';
 
+/** What an adapter keeps between the starts of one player in one turn, to resume its CLI's conversation. */
+export interface Conversation {
+  id?: string;
+  /** The prompt with which it began. */
+  prompt?: string;
+  /** The usage so far, for a CLI that tells the conversation's total. */
+  spent?: Omit<Extract<AgentEvent, { kind: 'usage' }>, 'kind'>;
+}
+
 /** What an adapter knows of the attempt that it starts. */
 export interface Attempt {
   participant: Participant;
   role: Role;
   guardrails: Guardrails;
   prompt: string;
+  /** The same object, at first empty, for each start of this player in this turn. */
+  conversation?: Conversation;
   root: string;
   /** An empty folder outside the work tree that the CLI may read and write, removed after the attempt. */
   scratch: string;
@@ -78,6 +89,8 @@ export interface Adapter {
   commits: boolean;
   /** Absent if only playing will show it. */
   reportsCost?: boolean;
+  /** The paths that the CLI loads whatever it is told, and so that an approver's seat must have as the base has them. */
+  takesFromBase?: string[];
   /** What the sandbox must leave open: the hosts of the CLI's API, and the paths where it keeps its state. */
   needs(env: NodeJS.ProcessEnv): { domains: string[]; writes: string[] };
   /** The names of the cloud credentials with which it is set up to log in. They open more than a model, so are not `keys`. */

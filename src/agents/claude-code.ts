@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { loadJson } from '../base/files.js';
 import { shellQuote } from '../base/text.js';
+import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent, Attempt } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
 import { writeProfileCleaner } from './profile.js';
@@ -122,7 +123,7 @@ export const claudeCode = lineAdapter({
   program: 'claude',
   install: 'npm install --global @anthropic-ai/claude-code',
   login: 'claude auth login',
-  keys: ['ANTHROPIC_*', 'CLAUDE_CODE_OAUTH_TOKEN', 'AWS_BEARER_TOKEN_BEDROCK', 'AWS_REGION', 'AWS_DEFAULT_REGION'],
+  keys: AGENT_KEYS['claude-code'],
   cloudLogin,
   commits: true,
   reportsCost: true,

@@ -1,3 +1,4 @@
+import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
 import { alwaysReadProfiles } from './profile.js';
@@ -38,7 +39,7 @@ export const codex = lineAdapter({
   program: 'codex',
   install: 'npm install --global @openai/codex',
   login: 'codex login',
-  keys: ['OPENAI_API_KEY', 'CODEX_API_KEY', 'CODEX_ACCESS_TOKEN'],
+  keys: AGENT_KEYS.codex,
   // Its own sandbox keeps .git read-only.
   commits: false,
   reportsCost: false,

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent, Attempt } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
 import { alwaysReadProfiles } from './profile.js';
@@ -105,7 +106,7 @@ export const gemini = lineAdapter({
   program: 'gemini',
   install: 'npm install --global @google/gemini-cli',
   login: 'gemini',
-  keys: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
+  keys: AGENT_KEYS.gemini,
   // Its shell tool blanks core.hooksPath, so a commit of its own would meet no hook.
   commits: false,
   reportsCost: false,

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { Failure } from '../base/errors.js';
+import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent, Attempt } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
 import { alwaysReadProfiles } from './profile.js';
@@ -92,9 +93,11 @@ export const opencode = lineAdapter({
   program: 'opencode',
   install: 'npm install --global opencode-ai',
   login: 'opencode auth login',
-  keys: ['OPENCODE_API_KEY'],
+  keys: AGENT_KEYS.opencode,
   commits: true,
   reportsCost: true,
+  // It loads the project's plugins even with OPENCODE_DISABLE_PROJECT_CONFIG and `--pure`.
+  takesFromBase: ['.opencode', 'opencode.json', 'opencode.jsonc'],
   needs: (env) => ({
     domains: ['opencode.ai', 'models.dev'],
     writes: Object.entries(FOLDERS).map(([name, usual]) => path.join(env[name] ?? inHome(env, usual), 'opencode')),

@@ -1,14 +1,15 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { mask } from '../base/mask.js';
 import type { AgentEvent, Attempt } from './adapter.js';
 
-export const output = (text?: string): AgentEvent[] => (text ? [{ kind: 'output', text }] : []);
+export const output = (text?: string): AgentEvent[] => (text ? [{ kind: 'output', text: mask(text) }] : []);
 
 /** A tool call in a few words: its command or its file, under whichever name the CLI gives them. */
 export function action(tool: string, input: Record<string, unknown> = {}): AgentEvent {
   const subject = input.command ?? input.file_path ?? input.filePath ?? input.path ?? input.pattern ?? '';
-  return { kind: 'action', text: `${tool} ${subject}`.trim() };
+  return { kind: 'action', text: mask(`${tool} ${subject}`.trim()) };
 }
 
 /** What a failed API call means, by its HTTP status. */

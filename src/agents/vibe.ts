@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { shellQuote } from '../base/text.js';
+import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent, Attempt } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
 import { writeProfileCleaner } from './profile.js';
@@ -94,7 +95,7 @@ export const vibe = lineAdapter({
   program: 'vibe',
   install: 'uv tool install mistral-vibe',
   login: 'vibe --setup',
-  keys: ['MISTRAL_API_KEY'],
+  keys: AGENT_KEYS.vibe,
   commits: true,
   reportsCost: true,
   needs: (env) => ({ domains: ['api.mistral.ai'], writes: [env.VIBE_HOME ?? inHome(env, '.vibe')] }),

@@ -27,5 +27,5 @@ export function explainError(error: unknown): { text: string; exitCode: number }
     const fix = error.code === 'ENOSPC' ? 'free some disk space, then try again' : 'mend that, then try again';
     return explainError(new Failure(error.message, fix));
   }
-  return { text: `disput: this is a bug in disput\n${(error as Error)?.stack ?? error}`, exitCode: EXIT.usage };
+  return { text: plain(`disput: this is a bug in disput\n${(error as Error)?.stack ?? error}`), exitCode: EXIT.usage };
 }

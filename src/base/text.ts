@@ -1,8 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
+import { mask } from './mask.js';
 
-/** Text that is safe on a terminal: no escape sequence, control character or direction override; lines and tabs stay. */
+/** Text that is safe on a terminal: no secret, escape sequence, control character or direction override. Lines and tabs stay. */
 export const plain = (text: string): string =>
-  stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
+  mask(stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, ''));
 
 export const oneLine = (text: string): string => text.trim().replace(/\s+/g, ' ');
 

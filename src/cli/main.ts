@@ -3,6 +3,7 @@ import manifest from '../../package.json';
 import { EXIT, explainError } from '../base/errors.js';
 import { takeKeyVariables } from '../fence/key-files.js';
 import { assertSupportedSystem } from '../fence/platform/index.js';
+import { listSecretVariables } from '../fence/secrets.js';
 import { openRepo } from '../git/repo.js';
 import { adjustGuard } from '../hooks/dormancy.js';
 import { briefCommand } from './commands/brief.js';
@@ -82,6 +83,7 @@ program.hook('preAction', async () => {
 });
 
 takeKeyVariables();
+listSecretVariables();
 program
   .parseAsync()
   .catch((error: unknown) => {

@@ -1,4 +1,5 @@
 import { createColors } from 'picocolors';
+import { mask } from '../base/mask.js';
 import { plain } from '../base/text.js';
 
 const wantsColor = ({ isTTY }: NodeJS.WriteStream) =>
@@ -16,7 +17,8 @@ export function print(text: string): void {
 /** JSON escapes control characters below the space only, so the others that steer a terminal are escaped here. */
 export function printJson(value: unknown, { compact = false } = {}): void {
   const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  const json = JSON.stringify(value, null, compact ? 0 : 2).replace(
+  const masked = (_key: string, each: unknown) => (typeof each === 'string' ? mask(each) : each);
+  const json = JSON.stringify(value, masked, compact ? 0 : 2).replace(
     /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
     escaped,
   );

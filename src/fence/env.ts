@@ -36,7 +36,7 @@ export const variablePattern = (glob: string): RegExp => picomatch.makeRe(glob, 
 
 const compiled = new Map<string, (name: string) => boolean>();
 
-function matches(name: string, globs: string[]): boolean {
+export function matchesVariable(name: string, globs: string[]): boolean {
   return globs.some((glob) => {
     const test = compiled.get(glob) ?? compileGlob(glob, GLOB_OPTIONS);
     compiled.set(glob, test);
@@ -72,7 +72,7 @@ function isWithheld(name: string, { guardrails, keep = [] }: EnvOptions): boolea
   if (name === 'PATH' || name === MARK_VARIABLE) return false;
   // Git dies on a count with an entry missing, so the entries stay or go with their count.
   const judged = name.replace(/^GIT_CONFIG_(KEY|VALUE)_\d+$/, 'GIT_CONFIG_COUNT');
-  return matches(judged, guardrails.withhold_env) && !matches(judged, keep);
+  return matchesVariable(judged, guardrails.withhold_env) && !matchesVariable(judged, keep);
 }
 
 /** The names of the variables that are set here, and that `withhold_env` keeps from a fenced program. */
@@ -84,7 +84,7 @@ export const listWithheld = (options: EnvOptions): string[] =>
 /** The variables that a fenced program inherits. `runFenced` adds its own few to them. */
 export function fencedEnv(options: EnvOptions): NodeJS.ProcessEnv {
   const { env, withoutGit } = options;
-  const isGits = (name: string) => LOCAL_TO_GIT.has(name) || (withoutGit && matches(name, SET_BY_GIT));
+  const isGits = (name: string) => LOCAL_TO_GIT.has(name) || (withoutGit && matchesVariable(name, SET_BY_GIT));
   const inherited = Object.entries(process.env).filter(([name]) => !isGits(name) && !isWithheld(name, options));
   const PATH = withoutGit ? pathBeforeGit(process.env) : process.env.PATH;
   return passOn({ ...Object.fromEntries(inherited), PATH, ...env });

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { startAwakeTimer } from '../base/awake-timer.js';
+import { maskChunks } from '../base/mask.js';
 import { type LauncherOptions, launch } from './launcher.js';
 import { keepOutput, keepTail, readLines } from './output.js';
 import { platform } from './platform/index.js';
@@ -57,13 +58,14 @@ export async function supervise(job: Job): Promise<JobResult> {
   let tail = '';
   let kept: ReturnType<typeof keepOutput> | undefined;
   call(() => (kept = job.outputFile ? keepOutput(job.outputFile) : undefined));
+  const output = maskChunks((text) => {
+    tail = keepTail(tail, text);
+    kept?.add(text);
+  });
   const streams: Readable[] = [];
   const listen = (stream: Readable, name: Stream) => {
     streams.push(stream.setEncoding('utf8'));
-    stream.on('data', (chunk: string) => {
-      tail = keepTail(tail, chunk);
-      kept?.add(chunk);
-    });
+    stream.on('data', output.add);
     if (onLine) readLines(stream, (line) => call(() => onLine(line, name)));
   };
   call(() => job.onSpawn?.(handle));
@@ -85,6 +87,7 @@ export async function supervise(job: Job): Promise<JobResult> {
   watchdog.kill('SIGKILL');
   (await released)?.destroy();
   await Promise.all([drain(streams), watchdogEnded]);
+  output.end();
   kept?.close(tail);
 
   if (errors.length) throw errors[0];

@@ -7,6 +7,7 @@ import { CONFIG } from '../../base/paths.js';
 import { fencedEnv, listWithheld } from '../../fence/env.js';
 import { checkFence } from '../../fence/index.js';
 import { DEFAULT_PATH, programFinder } from '../../fence/program.js';
+import { listSecrets } from '../../fence/secrets.js';
 import type { Repo } from '../../git/repo.js';
 import type { Config, Participant } from '../../schema/types.js';
 import { ownEnv } from '../environment.js';
@@ -80,6 +81,7 @@ export function findUnfit(repo: Repo, config: Config, players: Participant[]): M
 /** Tells all that would keep the participants from playing, before anything is committed. `names` are those who play, if not all. */
 export function checkPlayers(repo: Repo, config: Config, controls: Controls, names?: string[]): void {
   const warn = (message: string) => controls.emit({ type: 'warning', message });
+  listSecrets(repo, config);
   checkSwaps(controls, config);
   checkFence(config.guardrails);
   const lineups = config.participants
