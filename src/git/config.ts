@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../base/errors.js';
+import type { Setting } from './config-text.js';
 import type { Repo } from './repo.js';
 import { git, tryGit } from './run.js';
 
@@ -60,3 +61,22 @@ export function listConfigHooks(repo: Repo): { name: string; event: string }[] {
   const { stdout } = tryGit(repo, ['config', '--get-regexp', '^hook\\..*\\.event$']);
   return [...stdout.matchAll(/^hook\.(.*)\.event (.*)$/gm)].map(([, name = '', event = '']) => ({ name, event }));
 }
+
+/** The settings of the repository's own config files, and of those that they include. */
+export function listOwnSettings(repo: Repo): Setting[] {
+  const entries = git(repo, ['config', '--show-scope', '--list', '-z']).matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g);
+  return [...entries].flatMap(([, scope, key = '', value = 'true']): Setting[] =>
+    scope === 'local' || scope === 'worktree' ? [[key, value]] : [],
+  );
+}
+
+export const quoteValue = (value: string): string => `"${value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+
+/** As the text of a config file. */
+export const formatSettings = (settings: Setting[]): string =>
+  settings
+    .map(([key, value]) => {
+      const [, section, middle, name] = /^([^.]+)(?:\.(.*))?\.([^.]+)$/.exec(key) ?? [];
+      return `[${section}${middle === undefined ? '' : ` ${quoteValue(middle)}`}]\n\t${name} = ${quoteValue(value)}\n`;
+    })
+    .join('');

@@ -5,13 +5,13 @@ import { type Commit, readCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { firstParentOf, firstParents, upstreamOf } from '../git/tracking.js';
 import type { Actor } from '../protocol/actor.js';
-import { type Judgement, judge } from '../protocol/judge.js';
+import type { Judgement } from '../protocol/judge.js';
 import type { Move } from '../protocol/rules/rewrite.js';
 import { untried } from '../protocol/rules/trials.js';
 import { stateAt } from '../record/state.js';
-import { readStep } from '../record/step.js';
 import { markedStateAt } from './cache.js';
 import { say } from './say.js';
+import { judgeHere } from './staged.js';
 import { hasVerdict, whoIsNext } from './verdict.js';
 
 const PLAIN_COMMIT = 'commit the turn with a plain `git commit`, without --no-verify';
@@ -40,7 +40,7 @@ async function madeHere(repo: Repo, { ref, open, byAgent }: Move, ids: string[],
 async function judgeNewCommit(repo: Repo, id: string, actor: Actor | undefined): Promise<Judgement | undefined> {
   const commit = await readCommit(repo, id);
   if (!actor && !(await firstParentOf(repo, id))) return undefined;
-  const judgement = judge(await readStep(repo, commit, actor));
+  const judgement = await judgeHere(repo, commit, actor);
   if (actor && !hasVerdict(repo, commit)) {
     judgement.problems.push(...untried(judgement.trials, 'never ran on this turn', PLAIN_COMMIT));
   }
@@ -69,7 +69,7 @@ export async function judgeNewCommits(repo: Repo, move: Move, from: Commit | und
   }
   if (byAgent && from && own.has(to.id) && (await firstParentOf(repo, ids[0]))?.id !== from.id) {
     // The old tip came in as the side of a merge, whose first parent says nothing of what the branch loses.
-    const { problems } = judge(await readStep(repo, { tree: to.tree, parents: [from.id] }, actor));
+    const { problems } = await judgeHere(repo, { tree: to.tree, parents: [from.id] }, actor);
     if (problems.length) return problems;
   }
   if (last?.turn) say(whoIsNext(last.turn));

@@ -41,6 +41,8 @@ type Shared =
   | 'reviews'
   // By dispute, the options of the relay that plays it here.
   | 'relay-runs'
+  // By branch or review, what a run that has stopped or died needs to go on.
+  | 'unfinished'
   // The config under which `run --sync` may play.
   | 'trusted';
 
@@ -77,4 +79,6 @@ export const REFS = {
   reviews: 'refs/disput/reviews',
   /** The turns of each landed dispute, by the dispute's name. */
   records: 'refs/disput/records',
+  /** The whole of each record that was condensed in this clone. It is never sent. */
+  whole: 'refs/disput/whole',
 } as const;

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { parse, stringify } from 'yaml';
 import { COMMIT, Repo, writeTurn } from '../support/repo.js';
+import { fingerprint, passInSeat } from '../support/seat-hooks.js';
 import { addTools } from './tools.js';
 
 /** Every manager runs this for pre-commit and commit-msg. It fails while ~/fail exists. */
@@ -95,6 +96,17 @@ for (const [name, { files, install, displaces, skip, add }] of Object.entries(MA
       assertBothRun(repo, skip, displaces ? 2 : 1);
     });
   }
+
+  test(`${name} runs in a seat, and writes nothing to the person's repository`, async () => {
+    const repo = new Repo({ before: withFiles(files, install) });
+    repo.ok('rm ~/log');
+    const before = fingerprint(repo);
+    const draft = 'echo two > src/a.txt; test ! -e lefthook.yml || echo "# changed" >> lefthook.yml';
+    await passInSeat(repo, draft);
+    assert.equal(repo.read('../log'), 'pre-commit\ncommit-msg .git/COMMIT_EDITMSG\n');
+    await assert.rejects(passInSeat(repo, `${draft}; touch ~/fail`), { exitCode: 1 });
+    assert.equal(fingerprint(repo), before);
+  });
 
   test(`under the runner, the variable that skips ${name} does not`, () => {
     const repo = new Repo({ before: withFiles(files, install), config: { limits: { attempts: 1 } } });

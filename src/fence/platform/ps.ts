@@ -50,12 +50,14 @@ export const glanceAtProcesses = (): Promise<PsProcess[]> =>
     execFile('ps', ['-A', ...COLUMNS], options(), (error, output) => resolve(error ? [] : parsePs(output)));
   });
 
+export const UNKNOWN_BIRTH = 'unknown';
+
 export function readBirth(pid: number): string | undefined {
   const { stdout } = spawnSync('ps', [...columns('state', 'lstart'), '-p', `${pid}`], options());
   const [, state, birth] = /^ *(\S+) +(.*\S)/.exec(stdout ?? '') ?? [];
   if (state) return state.startsWith('Z') ? undefined : birth;
   // Without a `ps` that works, a lock must still hold while its process lives.
-  return pid > 0 && sendSignal(pid, 0) ? 'unknown' : undefined;
+  return pid > 0 && sendSignal(pid, 0) ? UNKNOWN_BIRTH : undefined;
 }
 
 /** The processes that have a named pipe open. */

@@ -4,6 +4,7 @@ import { Failure } from '../../base/errors.js';
 import { hooksDirectory, hooksPathScope } from '../../git/config.js';
 import type { Repo } from '../../git/repo.js';
 import { GUARD_FILES, sharedFolder, sharedPath } from '../../record/layout.js';
+import { readSeatLabel } from '../../record/seat.js';
 import { guardFiles } from './files.js';
 import { AWAKE_ONLY, isDormant } from './modes.js';
 import { holds } from './own-files.js';
@@ -18,6 +19,8 @@ const OVERRIDES: Record<string, string> = {
 
 /** Why the guard is not live and current in this work tree, if it is not. */
 export function hooksFault(repo: Repo): Failure | undefined {
+  // The runner installs a seat's guard, and watches it.
+  if (readSeatLabel(repo)) return undefined;
   if (!fs.existsSync(sharedPath(repo, 'config'))) return new Failure('the hooks are not installed', REINSTALL);
   const directory = hooksDirectory(repo);
   if (directory !== sharedPath(repo, 'hooks')) {

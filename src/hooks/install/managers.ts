@@ -38,6 +38,8 @@ const MANAGERS: Manager[] = [
   },
 ];
 
+export const isManagersFile = (name: string): boolean => MANAGERS.some(({ files }) => files.test(name));
+
 /** The hook manager that has a file in the work tree, and what to add to it to share the guard. */
 export function managerOf({ root }: Repo): { name: string; advice: string } | undefined {
   const names = fs.readdirSync(root);

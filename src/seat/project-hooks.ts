@@ -1,0 +1,202 @@
+// The project's own hooks judge each turn once, in the runner's seat, where no agent's variables or loose files reach them.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { EXIT, Failure } from '../base/errors.js';
+import { remove, writeWhole } from '../base/files.js';
+import { indent } from '../base/text.js';
+import { runFenced } from '../fence/index.js';
+import { isWithin } from '../fence/sandbox/settings.js';
+import type { FenceResult } from '../fence/types.js';
+import { formatSettings, isGitAtLeast, listConfigHooks, listOwnSettings } from '../git/config.js';
+import type { Repo } from '../git/repo.js';
+import { type GitPlace, git, records, tryGit } from '../git/run.js';
+import { copyHooks, placeInSeat } from '../hooks/install/copy-hooks.js';
+import { sharedPath } from '../record/layout.js';
+import type { Config } from '../schema/types.js';
+import { workTreeEnv } from './environment.js';
+
+const MESSAGE = '.git/COMMIT_EDITMSG';
+
+/** The hooks that `git commit -m` runs before it commits, with their arguments. */
+const HOOKS = { 'pre-commit': [], 'prepare-commit-msg': [MESSAGE, 'message'], 'commit-msg': [MESSAGE] };
+type Hook = keyof typeof HOOKS;
+
+/** Hooks read git's config, as git-secrets does for its patterns. These keys describe a repository, or reach out of it. */
+const NOT_FOR_HOOKS =
+  /^(core\.(?!whitespace|comment)|hook\.disput-|(include|includeif|extensions|index|feature|gc|maintenance|submodule|filter|lfs|remote|url|http|credential|push)\.)/;
+
+/** The folder that git would take hooks from without disput. */
+function findHooksFolder(home: Repo): string {
+  const values = records(tryGit(home, ['config', '-z', '--type=path', '--get-all', 'core.hooksPath']).stdout, '\0');
+  const named = values.findLast((value) => !value.endsWith('/disput/hooks'));
+  return path.resolve(home.root, named ?? path.join(home.commonDir, 'hooks'));
+}
+
+function listPresent(home: Repo, folder: string): Hook[] {
+  const defined = listConfigHooks(home).filter(({ name }) => !name.startsWith('disput-') && isGitAtLeast(home, '2.54'));
+  const isPresent = (hook: string) =>
+    fs.existsSync(path.join(folder, hook)) || defined.some(({ event }) => event === hook);
+  return (Object.keys(HOOKS) as Hook[]).filter(isPresent);
+}
+
+/** A folder of hooks in the work tree counts even if it is empty there, since a draft may fill it. */
+export function hasProjectHooks(home: Repo): boolean {
+  const folder = findHooksFolder(home);
+  return (isWithin(home.root, folder) && !isWithin(home.commonDir, folder)) || listPresent(home, folder).length > 0;
+}
+
+export interface HookOptions {
+  config: Config;
+  message: string;
+  /** The further parents of a merge. */
+  merging?: string[];
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+  /** Leaves out pre-commit, to learn before an agent starts whether the hooks take such a message. */
+  messageOnly?: boolean;
+}
+
+/** What `git commit` tells its hooks of the author. */
+function describeAuthor(place: GitPlace): NodeJS.ProcessEnv {
+  const [, name, email, date] = /^(.*) <(.*)> (.*)$/.exec(git(place, ['var', 'GIT_AUTHOR_IDENT'])) ?? [];
+  return { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: `@${date}` };
+}
+
+/** A hook may run an agent's code, so it is fenced. It is the person's program too, so it is outside the sandbox. */
+function startHook(seat: Repo, hook: Hook, { config, env, signal }: HookOptions): Promise<FenceResult> {
+  // A config may deny agents `git commit` just so that the runner commits.
+  const denied = config.guardrails.deny_commands.filter((command) => !/^\s*git(\s+commit)?\s*$/.test(command));
+  return runFenced({
+    place: seat,
+    command: ['git', 'hook', 'run', '--ignore-missing', hook, '--', ...HOOKS[hook]],
+    guardrails: { ...config.guardrails, sandbox: false, deny_commands: denied },
+    keep: ['SSH_AUTH_SOCK'],
+    env: { ...env, GIT_INDEX_FILE: '.git/index', GIT_EDITOR: ':' },
+    seconds: config.limits.turn_seconds,
+    signal,
+  });
+}
+
+const NO_TERMINAL = /\/dev\/tty.*(No such device|not configured|ENXIO)|ENXIO.*\/dev\/tty/;
+
+/** A hook refuses the message, and not the work. */
+export class MessageRefused extends Failure {}
+
+function explainFailure(hook: Hook, { aborted, timedOut, tail }: FenceResult): Failure {
+  const name = `the project's ${hook} hook`;
+  const output = tail.trim() && `${indent(tail.trim().slice(-4000), '| ')}\n`;
+  if (aborted) return new Failure(`${name} was interrupted`, undefined, EXIT.interrupted);
+  if (timedOut) {
+    const fix = `${output}mend the hook, or raise limits.turn_seconds`;
+    return new Failure(`${name} did not end within the time limit`, fix, EXIT.agent);
+  }
+  if (NO_TERMINAL.test(tail)) {
+    const fix = `${output}have it ask nothing when DISPUT_RUN is set`;
+    return new Failure(`${name} needs a terminal, and the runner has none`, fix);
+  }
+  return hook === 'pre-commit'
+    ? new Failure(`${name} refuses the commit`, `${output}mend what it finds`, EXIT.broken)
+    : new MessageRefused(`${name} refuses the commit's message`, output.trimEnd(), EXIT.broken);
+}
+
+const listDiff = (place: GitPlace, ...args: string[]) =>
+  records(git(place, ['diff', '--name-only', '--no-renames', '--ignore-submodules', '-z', ...args, '--']), '\0');
+
+/**
+ * Runs pre-commit, stages what it reformats in the files of the commit, and undoes its changes to other files. A hook that
+ * fails just to say that it reformatted gets a second run. So does one that takes a file out of the commit, such as its own script.
+ */
+async function passPreCommit(place: GitPlace, runHook: () => Promise<FenceResult>): Promise<void> {
+  const overwritten = new Set(listDiff(place));
+  for (let isLast = false; ; isLast = true) {
+    const [tree, staged] = [git(place, ['write-tree']), listDiff(place, '--cached')];
+    const result = await runHook();
+    if (result.aborted || result.timedOut) throw explainFailure('pre-commit', result);
+    const touched = listDiff(place).filter((file) => !overwritten.has(file));
+    const inCommit = new Set(listDiff(place, '--cached'));
+    const apply = (files: string[], ...command: string[]) =>
+      files.length && git(place, [...command, '-z', '--stdin'], { input: files.join('\0') });
+    apply(
+      touched.filter((file) => inCommit.has(file)),
+      'update-index',
+      '--add',
+      '--remove',
+    );
+    apply(
+      touched.filter((file) => !inCommit.has(file)),
+      'checkout-index',
+      '-f',
+      '-u',
+    );
+    const isChanged = git(place, ['write-tree']) !== tree;
+    const left = new Set(isChanged ? listDiff(place, '--cached') : staged);
+    if (result.code === 0 && staged.every((file) => left.has(file))) return;
+    if (isLast || !isChanged) throw explainFailure('pre-commit', result);
+  }
+}
+
+function bringHome(home: Repo, seat: Repo, tree: string): void {
+  const args = ['pack-objects', '-q', '--revs', '--local', path.join(home.commonDir, 'objects', 'pack', 'pack')];
+  git({ root: seat.root, isSubmodule: true }, args, { input: `${tree}\n` });
+}
+
+const KEPT_TRAILER = /^(Disput-[\w-]+|Signed-off-by): /;
+
+/** A hook may rewrite the message, or add to it below the trailers. They go back to its end. */
+function keepTrailers(before: string, after: string): string {
+  const lines = (text: string) => text.split(/\r?\n/);
+  const signoffs = lines(after).filter((line) => line.startsWith('Signed-off-by: '));
+  const trailers = new Set([...lines(before).filter((line) => KEPT_TRAILER.test(line)), ...signoffs]);
+  const rest = lines(after).filter((line) => !KEPT_TRAILER.test(line));
+  const text = rest.join('\n').trim();
+  const endsInTrailers = /\n(\n[\w-]+: .*)+$/.test(text);
+  return `${text}\n${endsInTrailers ? '' : '\n'}${[...trailers].join('\n')}`;
+}
+
+/**
+ * Puts the commit that a seat has staged before the project's hooks. Gives its tree and message as they leave them. The seat's
+ * files are then whatever the hooks made of them.
+ */
+export async function passProjectHooks(
+  home: Repo,
+  seat: Repo,
+  options: HookOptions,
+): Promise<{ tree: string; message: string }> {
+  const place = { root: seat.root, isSubmodule: true };
+  const inGitDir = (name: string) => path.join(seat.gitDir, name);
+  const source = findHooksFolder(home);
+  const folder = placeInSeat(home, seat, source) ?? source;
+  const plain = fs.readFileSync(inGitDir('config'), 'utf8');
+  const settings = listOwnSettings(home).filter(([key]) => !NOT_FOR_HOOKS.test(key));
+  const hooked = `${plain}\n${formatSettings([...settings, ['core.hooksPath', folder]])}`;
+  const added = [...copyHooks(home, seat, source), inGitDir('MERGE_HEAD'), sharedPath(seat, 'config')];
+  const starting = { ...options, env: { ...workTreeEnv(seat), ...describeAuthor(place), ...options.env } };
+
+  // git runs outside the fence between the hooks, so it is under the plain config then.
+  async function runHook(hook: Hook): Promise<FenceResult> {
+    writeWhole(inGitDir('config'), hooked);
+    return startHook(seat, hook, starting).finally(() => writeWhole(inGitDir('config'), plain));
+  }
+
+  try {
+    // The line of `init --share` refuses a commit where this file is missing.
+    writeWhole(sharedPath(seat, 'config'), '');
+    if (options.merging?.length) writeWhole(inGitDir('MERGE_HEAD'), `${options.merging.join('\n')}\n`);
+    const hooks = listPresent(home, folder);
+    const given = git(place, ['write-tree']);
+    if (hooks.includes('pre-commit') && !options.messageOnly) await passPreCommit(place, () => runHook('pre-commit'));
+    const tree = git(place, ['write-tree']);
+    writeWhole(path.join(seat.root, MESSAGE), options.message);
+    for (const hook of hooks.filter((each) => each !== 'pre-commit')) {
+      const result = await runHook(hook);
+      if (result.code !== 0) throw explainFailure(hook, result);
+    }
+    if (tree !== given) bringHome(home, seat, tree);
+    const left = fs.readFileSync(path.join(seat.root, MESSAGE), 'utf8');
+    if (left === options.message) return { tree, message: left };
+    return { tree, message: `${git(place, ['stripspace'], { input: keepTrailers(options.message, left) })}\n` };
+  } finally {
+    for (const file of added) remove(file);
+  }
+}
