@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs the gh and glab that `npm run test:forge` runs, into ${DISPUT_TOOLS:-.tools}/forges.
-# Needs micromamba. Safe to repeat.
+# Installs what `npm run test:forge` needs, into ${DISPUT_TOOLS:-.tools}/forges: gh, glab, and GitHub's published
+# descriptions of its API. Needs micromamba. Safe to repeat.
 set -eu
 
 mkdir -p "${DISPUT_TOOLS:-.tools}"
@@ -13,4 +13,13 @@ if [ ! -x forges/bin/gh ] || [ ! -x forges/bin/glab ]; then
   fi
   rm -rf forges
   micromamba create --yes --quiet --prefix "$PWD/forges" --override-channels --channel conda-forge gh=2.102 glab=1.91
+fi
+
+cd forges
+if [ ! -f api.github.com.json ]; then
+  npm install --prefix . --no-audit --no-fund graphql@16 @octokit/graphql-schema@16.0.0
+  # The whole package unpacks to 400 MB.
+  tarball=$(npm pack --silent @octokit/openapi@24.0.0)
+  tar -xzf "$tarball" --strip-components=2 package/generated/api.github.com.json
+  rm "$tarball"
 fi

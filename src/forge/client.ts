@@ -1,0 +1,81 @@
+// Runs the person's `gh` or `glab`, which hold the login. Both have the same `api` command.
+
+import { execFile } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure } from '../base/errors.js';
+import { oneLine } from '../base/text.js';
+
+/** GitHub allows 80, and gitlab.com 60. */
+const WRITES_A_MINUTE = 50;
+const LONGEST_WAIT_SECONDS = 300;
+const TRIES = 4;
+
+const QUIET = { NO_COLOR: '1', CLICOLOR_FORCE: '', GH_FORCE_TTY: '', GH_PROMPT_DISABLED: '1', GLAB_CHECK_UPDATE: '0' };
+
+/** The forge answered, and did not do what was asked. */
+export class ForgeRefusal extends Failure {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
+export class ForgeClient {
+  private writes: number[] = [];
+
+  constructor(
+    readonly program: string,
+    private readonly cwd: string,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  /** `error` is what the program said, if it failed. */
+  run(args: string[], input = ''): Promise<{ stdout: string; error?: string }> {
+    const options = { cwd: this.cwd, env: { ...process.env, ...QUIET }, maxBuffer: 1 << 28, timeout: 120_000 };
+    return new Promise((resolve) => {
+      const child = execFile(this.program, args, options, (failed, stdout, stderr) => {
+        if (!failed) return resolve({ stdout });
+        const said = oneLine(stderr).replace(/^(ERROR|gh:|glab:) /, '') || 'it gave no answer';
+        resolve({ stdout, error: failed.code === 'ENOENT' ? 'it is not installed' : said });
+      });
+      child.stdin?.on('error', () => {}).end(input);
+    });
+  }
+
+  async read<T>(args: string[], body?: object): Promise<T> {
+    const sending = body ? ['--header', 'Content-Type: application/json', '--input', '-'] : [];
+    for (let tries = 1; ; tries++) {
+      const { stdout, error } = await this.run(['api', '--include', ...sending, ...args], JSON.stringify(body));
+      const [, code, headers = '', text = ''] = /^HTTP\S+ (\d+)(.*?)\r?\n\r?\n(.*)$/s.exec(stdout) ?? [];
+      if (!code) throw new Failure(`${this.program}: ${error ?? 'it gave no answer'}`);
+      if (!error) return this.parse(text);
+      const isLimited = code === '429' || /rate limit|submitted too quickly/i.test(text);
+      const seconds = Number(/^retry-after: *(\d+)/im.exec(headers)?.[1] ?? 60);
+      if (!isLimited) throw new ForgeRefusal(`${this.program}: ${error}`, Number(code));
+      if (tries === TRIES || seconds > LONGEST_WAIT_SECONDS) throw new Failure(`${this.program}: ${error}`);
+      await this.wait(seconds * 1000);
+    }
+  }
+
+  async write(args: string[], body: object): Promise<void> {
+    const early = (this.writes.at(-WRITES_A_MINUTE) ?? 0) + 60_000 - Date.now();
+    if (early > 0) await this.wait(early);
+    await this.read(args, body);
+    this.writes.push(Date.now());
+  }
+
+  parse<T>(text: string): T {
+    try {
+      return JSON.parse(text);
+    } catch {
+      throw new Failure(`${this.program}: the answer is no JSON: ${oneLine(text).slice(0, 200)}`);
+    }
+  }
+
+  private wait(ms: number): Promise<void> {
+    if (ms > 5000) this.warn(`waiting ${Math.round(ms / 1000)} s for the forge's rate limit`);
+    return sleep(ms);
+  }
+}

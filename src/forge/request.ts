@@ -1,0 +1,82 @@
+// Finds the request that `--pr` names, and fetches its commits.
+
+import { Failure } from '../base/errors.js';
+import { shortId } from '../base/text.js';
+import { findCommit } from '../git/objects.js';
+import { mergeBase } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { git, tryGit } from '../git/run.js';
+import { WITHOUT_HOOKS } from '../record/rescue.js';
+import { numberOfRequest, readRequestUrl } from './address.js';
+import { ForgeClient } from './client.js';
+import type { Forge, ForgeRequest } from './forge.js';
+import { onGitHub } from './github.js';
+import { onGitLab } from './gitlab.js';
+
+const FORGES = [
+  { program: 'gh', host: /github\./, connect: onGitHub },
+  { program: 'glab', host: /gitlab\./, connect: onGitLab },
+];
+
+export interface FoundRequest extends ForgeRequest {
+  forge: Forge;
+  number: number;
+  /** The remote of the repository that it targets. */
+  remote: string;
+}
+
+/** Fetches into the objects alone: no ref moves. */
+export const fetchObjects = (repo: Repo, remote: string, names: string[]) =>
+  tryGit(repo, [
+    ...[...WITHOUT_HOOKS, 'fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'],
+    ...['--refmap=', '--', remote, ...names],
+  ]);
+
+/** The clients choose the host from the clone's remotes. So no login is ever sent to a host that only a URL names. */
+export async function findRequest(repo: Repo, given: string, warn: (message: string) => void): Promise<FoundRequest> {
+  const [number, named] = [numberOfRequest(given), readRequestUrl(given)];
+  const remotes = [...git(repo, ['remote', '-v']).matchAll(/^(\S+)\t(.*?)(?:\.git)?\/? \(fetch\)/gm)];
+  if (remotes.length === 0) throw new Failure('this repository has no remote, and so no pull or merge request');
+  const likely = FORGES.filter(({ program, host }) =>
+    named ? named.program === program : remotes.some(([, , url = '']) => host.test(url)),
+  );
+  const tried = likely.length ? likely : FORGES;
+  const failures: Failure[] = [];
+  for (const { program, connect } of tried) {
+    const forge = connect(new ForgeClient(program, repo.root, warn), number);
+    const request = await forge.read().catch((error) => {
+      if (!(error instanceof Failure) || error.fix) throw error;
+      failures.push(error);
+    });
+    if (!request) continue;
+    const { host, project = '' } = readRequestUrl(request.url.toLowerCase()) ?? {};
+    if (named && `${named.host}/${named.project}`.toLowerCase() !== `${host}/${project}`)
+      throw new Failure(
+        `${given} is not of this clone, whose request ${number} is ${request.url}`,
+        'clone its repository',
+      );
+    const matching = remotes.find(([, , url = '']) => url.toLowerCase().replace(':', '/').endsWith(`/${project}`));
+    return { ...request, forge, number, remote: matching?.[1] ?? 'origin' };
+  }
+  throw new Failure(
+    `request ${number} cannot be read: ${failures.map(({ message }) => message).join('; ')}`,
+    `check the number, and the login: ${tried.map(({ program }) => `\`${program} auth status\``).join(' or ')}`,
+  );
+}
+
+/** Gives the commit that the request's diff starts from. */
+export async function fetchRequest(
+  repo: Repo,
+  { url, state, remote, refs, head, target }: FoundRequest,
+): Promise<string> {
+  if (state !== 'open') throw new Failure(`${url} is ${state}`, 'only an open request is reviewed');
+  const { code, stderr } = fetchObjects(repo, remote, refs);
+  if (code !== 0) throw new Failure(`${url} cannot be fetched from ${remote}`, stderr.trim());
+  // The forge may name a commit of the target that a force-push has dropped since.
+  if (!(await findCommit(repo, target))) fetchObjects(repo, remote, [target]);
+  if (!(await findCommit(repo, head)))
+    throw new Failure(`${url} is no longer at ${shortId(head)}: it was force-pushed just now`, 'try again');
+  const base = mergeBase(repo, head, target);
+  if (base) return base;
+  throw new Failure(`${url} has no history in common with its target here`, 'fetch it: `git fetch --unshallow`');
+}
