@@ -23,6 +23,7 @@ import { statsCommand } from './commands/stats.js';
 import { statusCommand } from './commands/status.js';
 import { turnCommand } from './commands/turn.js';
 import { uninstallCommand } from './commands/uninstall.js';
+import { followRename } from './review/names.js';
 
 /** In the order of `disput --help`. */
 const COMMANDS: Command[] = [
@@ -76,10 +77,12 @@ async function adjustGuardHere(): Promise<void> {
 }
 
 let hasBegun = false;
-program.hook('preAction', async () => {
+program.hook('preAction', async (_, action) => {
   assertSupportedSystem();
   hasBegun = true;
   await adjustGuardHere();
+  if ([landCommand, logCommand, statusCommand, decideCommand, reviewCommand].includes(action) && !action.opts().worker)
+    await followRename(openRepo(undefined, { allowBare: true }));
 });
 
 takeKeyVariables();

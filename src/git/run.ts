@@ -1,5 +1,5 @@
 import spawn from 'cross-spawn';
-import { EXIT, Failure } from '../base/errors.js';
+import { EXIT, Failure, LEAVE_SANDBOX } from '../base/errors.js';
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -45,8 +45,10 @@ export function tryGit(
     maxBuffer: 1 << 30,
   });
   // EPIPE only means that git exited before it had read all its input.
-  if (error && (error as NodeJS.ErrnoException).code !== 'EPIPE') {
-    throw new Failure(`git cannot run in ${root}: ${error.message}`, 'disput needs git 2.39 or later on PATH');
+  const cause = (error as NodeJS.ErrnoException | undefined)?.code;
+  if (error && cause !== 'EPIPE') {
+    const fix = cause === 'EPERM' ? LEAVE_SANDBOX : 'disput needs git 2.39 or later on PATH';
+    throw new Failure(`git cannot run in ${root}: ${error.message}`, fix);
   }
   // Ctrl-C reaches git too, and its silence must not be taken for an answer.
   if (signal === 'SIGINT') throw new Failure(`\`git ${args.join(' ')}\` was interrupted`, undefined, EXIT.interrupted);

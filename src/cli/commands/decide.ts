@@ -1,14 +1,15 @@
 import { Option } from 'commander';
 import { Failure } from '../../base/errors.js';
 import { BACKLOG, CONFIG } from '../../base/paths.js';
+import { shellQuote } from '../../base/text.js';
 import { openRepo, type Repo } from '../../git/repo.js';
 import { uncommitted } from '../../git/work-tree.js';
 import { ASK_THE_USER } from '../../protocol/rules/user-only.js';
 import type { BranchState, DueTurn } from '../../record/branch-state.js';
 import { branchStateAt, type Checkout, readCheckout, requireBranch } from '../../record/branch-state.js';
 import { checkSwaps } from '../../runner/attempts/swaps.js';
-import { decideInReview, findOpenReview } from '../../runner/review/record.js';
-import { reviewedBranch } from '../../runner/review/work.js';
+import { decideInReview } from '../../runner/review/record.js';
+import { optionOfReview } from '../../runner/review/work.js';
 import { assertNoRunner } from '../../runner/store/lock.js';
 import { loadRelayRun } from '../../runner/store/relay-run.js';
 import { formatRunCommand, listControlOptions } from '../../runner/store/runner-status.js';
@@ -17,16 +18,18 @@ import { describeUnfinishedWork, setUnfinishedTurnAside } from '../../runner/sto
 import { nextName } from '../../schema/turn.js';
 import { type Decision, decideIn, decideItem } from '../../turns/decide.js';
 import { command } from '../command.js';
+import { chooseTarget, type Target } from '../decide-target.js';
 import { assertUser, relayed, warnIfUnguarded } from '../guarded.js';
 import { interview } from '../interview.js';
 import { print, warn } from '../output.js';
 import { queueDecision } from '../queue-decision.js';
 import { findWorker, jobFolder } from '../review/background.js';
 import { callReview } from '../review/call.js';
+import { branchOption, type Naming, prOption } from '../review/names.js';
 import { numberFromOne, objectionIds, useOption } from '../run/options.js';
 import { play } from './run.js';
 
-interface Options extends Pick<Decision, 'next' | 'merge' | 'item' | 'message' | 'plan'> {
+interface Options extends Pick<Decision, 'next' | 'merge' | 'item' | 'message' | 'plan'>, Naming {
   run: boolean;
   close?: string[];
   uphold?: string[];
@@ -51,8 +54,8 @@ async function askDecision(state: () => BranchState, text: string | undefined, o
   return { ...decision, text: asked.text, rulings: [...rulings, ...asked.rulings] };
 }
 
-async function decideReview(repo: Repo, review: DueTurn, text: string | undefined, options: Options): Promise<void> {
-  const branch = reviewedBranch(repo);
+async function decideReview(repo: Repo, target: Target, text: string | undefined, options: Options): Promise<void> {
+  const [branch, review] = [target.name, target.review as DueTurn];
   if (options.merge || options.plan)
     throw new Failure(
       'a review takes no --merge and no --plan',
@@ -63,7 +66,14 @@ async function decideReview(repo: Repo, review: DueTurn, text: string | undefine
   checkSwaps(options, review.config);
   const { next } = await decideInReview(repo, branch, review, await askDecision(() => review, text, options));
   print(next ? `the decision is in the review; ${next} is next` : `${review.dispute.name} is ended by the user`);
-  if (next && options.run) process.exitCode = await callReview(repo, { use: options.use, verbose: options.verbose });
+  if (!next) return;
+  const { use, verbose, run } = options;
+  const others = optionOfReview(branch);
+  if (run && target.repo) process.exitCode = await callReview(target.repo, { use, verbose });
+  else if (run && others?.[0] === '--branch')
+    process.exitCode = await callReview(repo, { use, verbose, branch: others[1] });
+  else if (others) print(`to go on: disput review ${others.map(shellQuote).join(' ')}`);
+  else if (!target.repo) print(`to go on: git switch ${shellQuote(branch)} && disput review`);
 }
 
 async function decideBacklogItem(repo: Repo, at: Checkout, text: string | undefined, options: Options): Promise<void> {
@@ -77,12 +87,18 @@ async function decideBacklogItem(repo: Repo, at: Checkout, text: string | undefi
 }
 
 async function decide(text: string | undefined, options: Options): Promise<void> {
-  const repo = openRepo();
+  const here = openRepo();
   assertUser('decide', ASK_THE_USER);
-  if (options.queue) return queueDecision(repo, text, options.next);
+  if (options.queue) return queueDecision(here, text, options.next);
+  const target = options.item === undefined ? await chooseTarget(here, options) : undefined;
+  if (target?.review) return decideReview(here, target, text, options);
+  if (target && !target.repo)
+    throw new Failure(
+      `the dispute is on ${target.name}, which is not checked out`,
+      `go there, and decide again: git switch ${shellQuote(target.name)}`,
+    );
+  const repo = target?.repo ?? here;
   const at = await readCheckout(repo);
-  const review = !at.dispute && options.item === undefined && (await findOpenReview(repo, reviewedBranch(repo)));
-  if (review) return decideReview(repo, review, text, options);
   assertNoRunner(repo);
   requireBranch(at);
   if (!at.dispute) return decideBacklogItem(repo, at, text, options);
@@ -125,8 +141,10 @@ export const decideCommand = command(
     new Option(
       '--queue',
       'while a runner plays: have this become your turn when the current turn or round ends',
-    ).conflicts(['close', 'uphold', 'waive', 'done', 'merge', 'item', 'plan', 'use', 'message']),
+    ).conflicts(['close', 'uphold', 'waive', 'done', 'merge', 'item', 'plan', 'use', 'message', 'branch', 'pr']),
   )
+  .addOption(branchOption('decide the dispute or review of that branch').conflicts('item'))
+  .addOption(prOption('decide the review of that pull or merge request').conflicts('item'))
   .option('--no-run', 'commit, and do not resume')
   .addOption(useOption())
   .option('--verbose', "show the agents' output")

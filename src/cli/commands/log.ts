@@ -1,9 +1,10 @@
 import { Option } from 'commander';
 import { Failure, formatFailure } from '../../base/errors.js';
+import { shellQuote } from '../../base/text.js';
 import { findCommit } from '../../git/objects.js';
 import { currentBranch } from '../../git/refs.js';
-import { openRepo } from '../../git/repo.js';
-import { readCatalog } from '../../record/catalog.js';
+import { openRepo, type Repo } from '../../git/repo.js';
+import { findKeptReview, type KeptDispute, readCatalog } from '../../record/catalog.js';
 import { command } from '../command.js';
 import { findDispute, noDispute, warnOfMissing } from '../log/find.js';
 import { listDisputes, listText } from '../log/list.js';
@@ -12,8 +13,9 @@ import { diffsOf } from '../log/page/diffs.js';
 import { readReport } from '../log/report.js';
 import { terminalOf } from '../log/terminal.js';
 import { note, print, printJson } from '../output.js';
+import { branchOption, type Naming, nameReview, prOption } from '../review/names.js';
 
-type Options = Partial<Record<'list' | 'json' | 'markdown' | 'html', true>>;
+type Options = Partial<Record<'list' | 'json' | 'markdown' | 'html', true>> & Naming;
 
 async function list({ json }: Options): Promise<void> {
   const repo = openRepo(undefined, { allowBare: true });
@@ -27,11 +29,23 @@ async function list({ json }: Options): Promise<void> {
   else if (catalog.missing.length === 0) note(formatFailure(noDispute()));
 }
 
-async function show(wanted: string | undefined, { json, markdown, html }: Options): Promise<void> {
+/** The review that `review --branch` or `--pr` began, else a local branch's own. */
+async function findNamedReview(repo: Repo, naming: Naming): Promise<KeptDispute> {
+  const { branch, pr } = naming;
+  const kept =
+    (await findKeptReview(repo, nameReview(repo, naming))) ?? (branch && (await findKeptReview(repo, branch)));
+  if (kept) return kept;
+  const option = `${branch ? '--branch' : '--pr'} ${shellQuote(branch ?? pr ?? '')}`;
+  throw new Failure(`${branch ?? pr} has no review in this clone`, `start one: disput review ${option}`);
+}
+
+async function show(wanted: string | undefined, options: Options): Promise<void> {
+  const { json, markdown, html, branch, pr } = options;
   const repo = openRepo(undefined, { allowBare: true });
   const head = await findCommit(repo, 'HEAD');
   if (!head) throw noDispute();
-  const [report, turnCommits] = await readReport(repo, await findDispute(repo, head, wanted));
+  const kept = await ((branch ?? pr) === undefined ? findDispute(repo, head, wanted) : findNamedReview(repo, options));
+  const [report, turnCommits] = await readReport(repo, kept);
   if (json) return printJson(report);
   if (markdown) return print(markdownOf(report));
   // Loaded here, so that no other command pays for the Markdown parser.
@@ -50,10 +64,13 @@ export const logCommand = command(
 )
   .argument('[dispute]', "its folder's name, or a part of it (default: the open dispute, else the latest)")
   .option('--list', 'list the disputes of this branch, with its review and its landed records, the latest first')
+  .addOption(branchOption("show the review of somebody else's branch").conflicts('list'))
+  .addOption(prOption('show the review of a pull or merge request').conflicts('list'))
   .option('--json', 'print JSON')
   .addOption(new Option('--markdown', "print a pull request's description").conflicts(['list', 'json', 'html']))
   .addOption(new Option('--html', "print a self-contained page, with each turn's diff").conflicts(['list', 'json']))
   .action((wanted: string | undefined, options: Options) => {
-    if (options.list && wanted !== undefined) throw new Failure('--list takes no dispute', 'give one or the other');
+    const option = (['list', 'branch', 'pr'] as const).find((name) => options[name] !== undefined);
+    if (option && wanted !== undefined) throw new Failure(`--${option} takes no dispute`, 'give one or the other');
     return options.list ? list(options) : show(wanted, options);
   });

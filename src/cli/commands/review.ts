@@ -1,28 +1,38 @@
 import { Option } from 'commander';
 import { EXIT, Failure } from '../../base/errors.js';
+import { shellQuote } from '../../base/text.js';
+import { findCommit, readCommit } from '../../git/objects.js';
+import { listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import { openRepo } from '../../git/repo.js';
+import { isRepository } from '../../git/submodules.js';
 import { passes } from '../../protocol/rules/trials.js';
+import { findKeptReview } from '../../record/catalog.js';
 import { readSeatLabel } from '../../record/seat.js';
 import { findOpenReview } from '../../runner/review/record.js';
 import { tryReviewProof } from '../../runner/review/review.js';
-import { reviewedBranch } from '../../runner/review/work.js';
 import { command } from '../command.js';
 import { assertUser } from '../guarded.js';
+import { findDispute } from '../log/find.js';
 import { print } from '../output.js';
 import { runJob, withReviewRun } from '../review/background.js';
 import type { ReviewOptions } from '../review/call.js';
 import { callReview, findCurrentWork } from '../review/call.js';
+import { keepTests } from '../review/keep.js';
+import { branchOption, nameReview } from '../review/names.js';
+import { type ReplyFlags, readReplies } from '../review/replies.js';
+import { FORMATS } from '../review/tell.js';
 import { controlled } from '../run/controls.js';
-import { jobsOption, objectionIds, useOption } from '../run/options.js';
+import { jobsOption, objectionIds, repeatable, useOption } from '../run/options.js';
 
-interface Options extends ReviewOptions {
+interface Options extends ReviewOptions, ReplyFlags {
   proof?: string;
+  keep?: string[];
   worker?: string;
 }
 
 async function runProof(repo: Repo, id: string, options: Options): Promise<number> {
-  const due = await findOpenReview(repo, reviewedBranch(repo));
+  const due = await findOpenReview(repo, nameReview(repo, options));
   if (!due) throw new Failure('no review is open on this branch', 'start one: disput review');
   const work = await findCurrentWork(repo, options);
   return controlled({}, async (controls) => {
@@ -37,39 +47,80 @@ async function runProof(repo: Repo, id: string, options: Options): Promise<numbe
   });
 }
 
-function review(given: string | undefined, options: Options): Promise<number> {
+async function keep(repo: Repo, ids: string[], options: Options): Promise<number> {
+  const review = await findKeptReview(repo, nameReview(repo, options));
+  if (!review && (options.branch ?? options.pr)) throw new Failure(`${options.branch ?? options.pr} has no review`);
+  await keepTests(repo, review ?? (await findDispute(repo, await readCommit(repo, 'HEAD'))), ids);
+  return EXIT.ok;
+}
+
+/** A git hook passes on variables that name its repository and a temporary index. Nothing that a review starts may use them. */
+function leaveHook({ root }: Repo): void {
+  const names = ['GIT_INDEX_FILE', 'GIT_PREFIX', ...(isRepository(root) ? ['GIT_DIR', 'GIT_WORK_TREE'] : [])];
+  for (const name of names) delete process.env[name];
+}
+
+/** Whether a text is a revision or a range. A short word such as "added" may begin a commit's id by chance. */
+async function namesRef(repo: Repo, text: string): Promise<boolean> {
+  if (/[\s:*?[]|^[a-f]{1,6}$/i.test(text)) return false;
+  const ends = text.split(/\.{2,3}/).filter(Boolean);
+  const found = await Promise.all(ends.map((end) => findCommit(repo, end)));
+  return (ends.length > 0 && found.every(Boolean)) || listRefs(repo, `refs/remotes/*/${text}`).size > 0;
+}
+
+async function review(given: string | undefined, options: Options): Promise<number> {
   const repo = openRepo();
   if (options.worker) return runJob(repo, options.worker);
   if (readSeatLabel(repo))
-    throw new Failure("this is an approver's seat, and the review is yours to give", 'see what is asked: disput brief');
+    throw new Failure(
+      "this is an agent's seat, and a review is not started from one",
+      'see what is asked: disput brief',
+    );
+  leaveHook(repo);
+  if (options.sandbox === false)
+    assertUser("run somebody else's code outside the sandbox", 'ask the user to install what the sandbox needs');
+  if (options.keep) return keep(repo, options.keep, options);
   if (options.proof) return runProof(repo, options.proof.toUpperCase(), options);
   if (options.fresh)
     assertUser('begin a review anew', 'answer its objections, or ask the user to run `disput review --fresh`');
-  const { fixed = [], disagree = [] } = options;
   const text = given?.trim() || undefined;
-  if (disagree.length && !text)
-    throw new Failure('--disagree needs your reason', `give it: disput review --disagree ${disagree[0]} "why"`);
-  const twice = fixed.find((id) => disagree.includes(id));
-  if (twice) throw new Failure(`--fixed and --disagree both name ${twice}`, 'give each objection one answer');
-  return callReview(repo, { ...options, text });
+  const replies = readReplies(options, text);
+  if (text && replies.length === 0 && (await namesRef(repo, text)))
+    throw new Failure(
+      `"${text}" names a ref, and the text is what to look for`,
+      `to review your work from there: disput review --base ${shellQuote(text.split('..')[0] || 'HEAD')}\n` +
+        `to review that work: disput review --branch ${shellQuote(text.split(/\.{2,3}/).at(-1) || 'HEAD')}`,
+    );
+  return callReview(repo, { ...options, replies, text });
 }
+
+const ANSWERS = ['fixed', 'disagree', 'defer', 'fresh'];
 
 export const reviewCommand = command(
   'review',
   'put the work as it is now before the approvers; run it again to answer them',
   'disput review "Round half up, also below zero"',
-  'disput review --fixed O1 --disagree O2 "O2: the caller checks this"',
+  'disput review --fixed O1 --disagree "O2=The caller checks this"',
+  'disput review --branch origin/topic',
 )
   .argument('[text]', 'at first, what to look for; later, the note of your answers')
   .option('--base <ref>', 'review everything since the merge base with <ref>; by default, the default branch')
-  .option('--fixed <id>', 'answer that an objection is fixed (repeatable, or `all`)', objectionIds)
-  .option('--disagree <id>', 'answer that an objection is wrong (repeatable, or `all`)', objectionIds)
-  .option('--proof <id>', "only run an objection's proof on the work as it is now")
+  .option('--fixed <id[=note]>', 'answer that an objection is fixed (repeatable, or `all`)', repeatable)
+  .option('--disagree <id[=note]>', 'answer that an objection is wrong (repeatable, or `all`)', repeatable)
+  .option('--defer <id[=note]>', 'put off a minor objection (repeatable, or `all`)', repeatable)
+  .addOption(new Option('--proof <id>', "only run an objection's proof on the work as it is now").conflicts(ANSWERS))
+  .addOption(
+    new Option('--keep <id>', "only copy an objection's test into the work tree (repeatable, or `all`)")
+      .argParser(objectionIds)
+      .conflicts([...ANSWERS, 'proof']),
+  )
   .option('--fresh', 'drop the open review, and begin anew')
+  .addOption(branchOption("review somebody else's branch in the sandbox, without checking it out"))
+  .option('--no-sandbox', "run somebody else's code outside the sandbox")
   .addOption(jobsOption())
   .addOption(useOption())
   .option('--verbose', "show the agents' output")
-  .addOption(new Option('--format <format>', 'github prints annotations').choices(['text', 'github']).default('text'))
+  .addOption(new Option('--format <format>', 'github prints annotations').choices(FORMATS).default('text'))
   .addOption(new Option('--json', 'print the result as JSON').conflicts('format'))
   .addOption(new Option('--worker <folder>').hideHelp())
   .action(async (text: string | undefined, options: Options) => {

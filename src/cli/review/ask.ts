@@ -1,11 +1,14 @@
 import readline from 'node:readline/promises';
-import type { Replies } from '../../runner/review/author.js';
+import type { Reply } from '../../runner/review/author.js';
 import type { Thread } from '../log/report.js';
 import { note } from '../output.js';
+import { DEFAULT_NOTES } from './replies.js';
 import { describeObjection } from './text.js';
 
-/** Asks the author on the terminal for the answers that are missing. Undefined if they leave one for later. */
-export async function askForReplies(objections: Thread[]): Promise<Replies | undefined> {
+const REPLIES = { f: 'fixed', d: 'disputed', p: 'deferred' } as const;
+
+/** Gives `body` a way to ask on the terminal. An empty answer stands for the end of the input too. */
+export async function withQuestions<T>(body: (ask: (prompt: string) => Promise<string>) => Promise<T>): Promise<T> {
   const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
   // The iterator keeps lines that are typed or pasted ahead of their question.
   const lines = terminal[Symbol.asyncIterator]();
@@ -14,19 +17,24 @@ export async function askForReplies(objections: Thread[]): Promise<Replies | und
     terminal.prompt();
     return ((await lines.next()).value ?? '').trim();
   };
-  const replies: Replies = { fixed: [], disagree: [], notes: {} };
-  try {
+  return body(ask).finally(() => terminal.close());
+}
+
+/** Asks the author for the answers that are missing, one for each fault. Undefined if they leave one for later. */
+export const askForReplies = (objections: Thread[]): Promise<Reply[] | undefined> =>
+  withQuestions(async (ask) => {
+    const replies: Reply[] = [];
     for (const objection of objections) {
-      const { id } = objection;
+      const { id, fault } = objection;
+      const repeats = objections.filter((other) => other.fault === fault);
+      if (repeats[0] !== objection) continue;
+      const isMinor = repeats.every(({ severity }) => severity === 'minor');
       note(`\n${describeObjection(objection)}`);
-      const reply = (await ask(`${id}: [f]ixed, [d]isagree, or Enter to leave it for later: `)).toLowerCase()[0];
-      const text = reply === 'd' ? await ask('Why? ') : undefined;
-      if (reply !== 'f' && !text) return undefined;
-      replies[text ? 'disagree' : 'fixed'].push(id);
-      if (text) replies.notes = { ...replies.notes, [id]: text };
+      const choices = `[f]ixed, [d]isagree, ${isMinor ? '[p]ut it off, ' : ''}or Enter to leave it for later`;
+      const reply = REPLIES[(await ask(`${id}: ${choices}: `)).toLowerCase()[0] as keyof typeof REPLIES];
+      const text = reply === 'disputed' ? await ask('Why? ') : DEFAULT_NOTES[reply];
+      if (!text) return undefined;
+      replies.push({ id, reply, note: text });
     }
     return replies;
-  } finally {
-    terminal.close();
-  }
-}
+  });

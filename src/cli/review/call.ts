@@ -1,46 +1,64 @@
 // One call of `disput review`: it starts the review's job or joins the one that is running, and tells the result.
 
-import { EXIT, Failure } from '../../base/errors.js';
-import { oneLine } from '../../base/text.js';
+import { Failure } from '../../base/errors.js';
+import { oneLine, shellQuote } from '../../base/text.js';
+import { checkSandbox } from '../../fence/sandbox/requirements.js';
 import type { Repo } from '../../git/repo.js';
-import { snapshotWorkTree } from '../../git/snapshot.js';
 import { actorOf } from '../../protocol/actor.js';
 import { findKeptReview } from '../../record/catalog.js';
-import { findApproval, findApprovedBase } from '../../runner/review/approval.js';
+import { snapshotWork } from '../../record/work-snapshot.js';
+import type { Listener } from '../../runner/events.js';
+import { findApproval, listApprovedBases } from '../../runner/review/approval.js';
 import type { Replies } from '../../runner/review/author.js';
 import { findOpenReview, readReviewBase } from '../../runner/review/record.js';
-import type { ReviewEnd } from '../../runner/review/review.js';
+import type { ReviewEnd, ReviewRequest } from '../../runner/review/review.js';
 import { isAbandoned } from '../../runner/review/same-work.js';
-import type { Work } from '../../runner/review/work.js';
-import { findWork, isMerged, reviewedBranch } from '../../runner/review/work.js';
+import type { EarlierBase, Work } from '../../runner/review/work.js';
+import { findOthersWork, findWork, hasSameCode, isMerged, optionOfReview } from '../../runner/review/work.js';
 import type { Stop } from '../../runner/stop.js';
+import type { TurnFields } from '../../schema/types.js';
 import { questionOf } from '../../turns/question.js';
 import { readReport } from '../log/report.js';
-import { note, print, printJson } from '../output.js';
+import { note } from '../output.js';
 import type { Showing } from '../run/controls.js';
+import { describeEvent } from '../run/event-text.js';
 import { showOnTerminal } from '../run/terminal.js';
 import { askForReplies } from './ask.js';
 import type { JobEnd } from './background.js';
 import { findUntoldJob, findWorker, followJob, jobFolder, startJob } from './background.js';
-import { findReviewConfig } from './config.js';
+import { makeConfigFor } from './config.js';
+import { type Naming, nameReview } from './names.js';
+import type { CallFacts } from './scope.js';
+import { listWarnings, readScope } from './scope.js';
+import { type Telling, tell, tellDraft, tellScope, tellUnfinished, tellWarning } from './tell.js';
 import type { ReviewResult } from './text.js';
-import { reviewAsAnnotations, reviewAsJson, reviewAsText } from './text.js';
 
-export interface ReviewOptions extends Pick<Showing, 'use' | 'jobs' | 'verbose' | 'json'>, Partial<Replies> {
+export { tell };
+
+export interface ReviewOptions extends Pick<Showing, 'use' | 'jobs' | 'verbose'>, Partial<Replies>, Naming, Telling {
   base?: string;
   fresh?: boolean;
-  format?: 'text' | 'github';
+  post?: boolean;
+  /** False under a person's `--no-sandbox`. */
+  sandbox?: boolean;
 }
 
-/** The work as it is now. It starts where the branch's review does, unless that is about other work. */
-export async function findCurrentWork(repo: Repo, { base, fresh }: ReviewOptions): Promise<Work> {
-  const open = await findOpenReview(repo, reviewedBranch(repo));
+/** The work as it is now. It starts where its review does, unless that is about other work. */
+export async function findCurrentWork(repo: Repo, options: ReviewOptions): Promise<Work> {
+  const { base, fresh, branch } = options;
+  const name = nameReview(repo, options);
+  const find = (earlier?: EarlierBase) =>
+    branch === undefined ? findWork(repo, base, earlier) : findOthersWork(repo, { name, head: branch, base }, earlier);
+  const open = await findOpenReview(repo, name);
   if (open && !fresh) {
-    const work = await findWork(repo, base, await readReviewBase(repo, open));
-    if (!(await isAbandoned(repo, open, work))) return work;
+    const work = await find(await readReviewBase(repo, open));
+    if (work.isOthers || !(await isAbandoned(repo, open, work))) return work;
   }
-  if (open) return { ...(await findWork(repo, base)), leaves: open.head.id };
-  return findWork(repo, base ?? (fresh ? undefined : await findApprovedBase(repo)));
+  if (open) return { ...(await find()), leaves: open.head.id };
+  const kept = fresh || base !== undefined ? undefined : await findKeptReview(repo, name);
+  const [approved] = kept ? await listApprovedBases(repo, kept) : [];
+  const work = await find(approved);
+  return kept && approved && !(await hasSameCode(repo, kept.head.tree, work.tree)) ? find() : work;
 }
 
 /** Says what becomes of the open review. */
@@ -56,18 +74,28 @@ async function announce(repo: Repo, { branch, leaves }: Work): Promise<void> {
 }
 
 /** A person's Ctrl-C stops the review. Whatever else ends this call, such as a CLI's time limit, leaves it running. */
-async function follow(folder: string, options: ReviewOptions, byAgent: boolean): Promise<JobEnd> {
+async function follow(folder: string, options: ReviewOptions, warn: (message: string) => void) {
   const stop = () => {
     const worker = findWorker(folder);
     if (worker && worker !== process.pid) process.kill(worker, 'SIGINT');
   };
-  if (!byAgent) process.on('SIGINT', stop);
-  // GitHub reads workflow commands on stderr too.
-  const listener = options.format === 'github' ? () => {} : showOnTerminal({ ...options, namesChecks: true });
-  return followJob(folder, listener).finally(() => process.off('SIGINT', stop));
+  if (!actorOf(process.env).agent) process.on('SIGINT', stop);
+  const show = options.format === 'github' ? () => {} : showOnTerminal({ ...options, namesChecks: true });
+  const drafts = new Map<string, TurnFields>();
+  const listener: Listener = (event) => {
+    const line = describeEvent(event);
+    if (line?.warning) return warn(line.text);
+    if (event.type === 'turn-accepted') drafts.delete(event.turn.participant);
+    if ((event.type as string) === 'draft-finished' && 'turn' in event && typeof event.turn === 'object') {
+      drafts.set(event.turn.participant, event.turn);
+      tellDraft(event.turn, options);
+    } else show(event);
+  };
+  const end: JobEnd = await followJob(folder, listener).finally(() => process.off('SIGINT', stop));
+  return { ...end, drafts: [...drafts.values()] };
 }
 
-async function readResult(repo: Repo, work: Work, obstacles: ReviewEnd, text?: string): Promise<ReviewResult> {
+async function readResult(repo: Repo, { work, text }: ReviewRequest, obstacles: ReviewEnd) {
   const found = await findOpenReview(repo, work.branch);
   // The review that was left stays until the first turn of the new one is sound.
   const open = found?.head.id === work.leaves ? undefined : found;
@@ -77,66 +105,83 @@ async function readResult(repo: Repo, work: Work, obstacles: ReviewEnd, text?: s
       ? undefined
       : ((await findApproval(repo, work)) ?? (await findKeptReview(repo, work.branch)));
   const [report] = kept ? await readReport(repo, kept) : [];
-  const isOutdated =
-    report?.outcome === 'approved' && !(await findApproval(repo, { ...work, tree: snapshotWorkTree(repo) }));
+  const now = async () => (work.isOthers ? work : { ...work, ...(await snapshotWork(repo, work.base, work.config)) });
   return {
     unanswered: obstacles.unanswered,
     problems: obstacles.problems,
+    outputs: obstacles.outputs ?? {},
     report,
     question: open && questionOf(open),
-    isOutdated,
+    isOutdated: report?.outcome === 'approved' && !(await findApproval(repo, await now())),
     isEarlier: obstacles.isEarlier ?? false,
     isTextUnused: Boolean(obstacles.isEarlier && text && text !== report?.task?.trim()),
     base: work.base,
     isDetached: work.branch === 'HEAD',
     isMerged: await isMerged(repo, work),
+    others: optionOfReview(work.branch)?.map(shellQuote).join(' '),
   };
 }
 
-function tell(result: ReviewResult, { json, format }: ReviewOptions): number {
-  if (json) printJson(reviewAsJson(result));
-  else print(format === 'github' ? reviewAsAnnotations(result) : reviewAsText(result));
-  if (result.report?.outcome === 'broken') return EXIT.broken;
-  return result.report?.outcome === 'approved' ? EXIT.ok : EXIT.waiting;
+function failureOf({ reason, message, fix, exitCode }: Stop, others: string | undefined): Failure {
+  const again = ['disput review', others].filter(Boolean).join(' ');
+  if (reason !== 'interrupted')
+    return new Failure(
+      message,
+      fix?.replace(/disput (run|review)\b/g, () => again),
+      exitCode,
+    );
+  return new Failure('interrupted', `\`${again}\` goes on, with the drafts that were finished`, exitCode);
+}
+
+/** Plays the review of `work` as far as it goes without its author. A stop is thrown. */
+export async function playCall(repo: Repo, work: Work, options: ReviewOptions): Promise<ReviewResult & CallFacts> {
+  const { replies = [], text, fresh, use, jobs, verbose, sandbox = true } = options;
+  const untrusted = work.isOthers ? { name: work.branch, sandbox } : undefined;
+  if (untrusted?.sandbox) checkSandbox();
+  const scope = readScope(repo, work);
+  tellScope(scope, options);
+  const warnings: string[] = [];
+  const warn = (message: string) => {
+    if (!warnings.includes(message)) tellWarning(message, options);
+    if (!warnings.includes(message)) warnings.push(message);
+  };
+  listWarnings(work, scope).forEach(warn);
+  const made = makeConfigFor(repo, work, warn);
+  const folder = jobFolder(repo, work.branch);
+
+  async function play(request: ReviewRequest): Promise<ReviewResult & CallFacts> {
+    // The same call again must not answer what the approvers have said since, and nobody has read.
+    const isRepeated =
+      !findWorker(folder) && JSON.stringify(findUntoldJob(folder)?.request) === JSON.stringify(request);
+    if (!request.fresh && !isRepeated && options.format !== 'github') await announce(repo, work);
+    const isOwn = !isRepeated && startJob(repo, folder, { request, use, jobs, verbose });
+    if (!isOwn && !isRepeated) note(`joining the review that is running (process ${findWorker(folder)})`);
+    const { obstacles, stop, drafts } = await follow(folder, options, warn);
+    if (!obstacles && isRepeated) return play(request);
+    const result = {
+      ...(await readResult(repo, request, obstacles ?? { unanswered: [], problems: [] })),
+      scope,
+      warnings,
+    };
+    if (!obstacles) {
+      tellUnfinished(result, drafts, options);
+      throw failureOf(stop as Stop, result.others);
+    }
+    // The job that was joined has approved other work.
+    const isOther = !isOwn && result.report?.outcome === 'approved' && !(await findApproval(repo, work));
+    return isOther ? play({ ...request, replies: [], fresh: false }) : result;
+  }
+  return play({ work, made, untrusted, replies, text, fresh, byAgent: actorOf(process.env).agent });
 }
 
 /** Gives the exit code. */
 export async function callReview(repo: Repo, options: ReviewOptions): Promise<number> {
-  const { fixed = [], disagree = [], text, notes, fresh, use, jobs, verbose } = options;
-  const byAgent = actorOf(process.env).agent;
   const work = await findCurrentWork(repo, options);
-  const request = { work, config: await findReviewConfig(repo), fixed, disagree, text, notes, fresh, byAgent };
-  const folder = jobFolder(repo, work.branch);
-  // The same call again must not answer what the approvers have said since, and nobody has read.
-  const isRepeated = !findWorker(folder) && JSON.stringify(findUntoldJob(folder)?.request) === JSON.stringify(request);
-  if (!fresh && !isRepeated && options.format !== 'github') await announce(repo, work);
-  const isOwn = !isRepeated && startJob(repo, folder, { request, use, jobs, verbose });
-  if (!isOwn && !isRepeated) note(`joining the review that is running (process ${findWorker(folder)})`);
-  const { obstacles, stop } = await follow(folder, options, byAgent);
-  if (!obstacles && isRepeated) return callReview(repo, options);
-  if (!obstacles) {
-    const { reason, message, fix, exitCode } = stop as Stop;
-    throw new Failure(
-      reason === 'interrupted' ? 'interrupted' : message,
-      reason === 'interrupted'
-        ? '`disput review` goes on, with the drafts that were finished'
-        : fix?.replaceAll('disput run', 'disput review'),
-      exitCode,
-    );
-  }
-
-  const result = await readResult(repo, work, obstacles, text);
-  if (!isOwn && result.isOutdated) return callReview(repo, { ...options, fixed: [], disagree: [], fresh: false });
-  const canAsk =
-    result.unanswered.length > 0 && process.stdin.isTTY && !byAgent && !options.json && options.format !== 'github';
-  const replies =
-    canAsk &&
-    (await askForReplies((result.report?.objections ?? []).filter(({ id }) => result.unanswered.includes(id))));
+  const result = await playCall(repo, work, options);
+  const isPersons = process.stdin.isTTY && !actorOf(process.env).agent && !work.isOthers;
+  const canAsk = isPersons && !options.json && (options.format ?? 'text') === 'text';
+  const missing = (result.report?.objections ?? []).filter(({ id }) => result.unanswered.includes(id));
+  const replies = canAsk && missing.length > 0 && (await askForReplies(missing));
   if (!replies) return tell(result, options);
-  return callReview(repo, {
-    ...options,
-    ...replies,
-    fixed: [...fixed, ...replies.fixed],
-    disagree: [...disagree, ...replies.disagree],
-  });
+  return callReview(repo, { ...options, replies: [...(options.replies ?? []), ...replies] });
 }

@@ -1,40 +1,23 @@
-import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
-import { CONFIG } from '../../base/paths.js';
-import { Refusal } from '../../base/problem.js';
-import type { Source } from '../../base/source.js';
-import { sourceOf } from '../../base/source.js';
-import { readCommit, readFile } from '../../git/objects.js';
+import { parseDocument } from 'yaml';
 import type { Repo } from '../../git/repo.js';
-import { listDefaultBranches } from '../../git/tracking.js';
-import { readWorkFile } from '../../record/work-file.js';
 import type { ReviewRequest } from '../../runner/review/review.js';
-import { readConfig } from '../../schema/config.js';
+import type { Work } from '../../runner/review/work.js';
 import { makeReviewConfig } from '../init/config-text.js';
+import { openProjectAt } from '../init/project/files.js';
+import { suggestCommands } from '../init/project/index.js';
 
-/** The person's own, for any repository. */
-function personsConfig(): Source | undefined {
-  const file = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'disput', 'config.yaml');
-  return fs.existsSync(file) ? sourceOf(file, fs.readFileSync(file)) : undefined;
-}
-
-async function defaultBranchsConfig(repo: Repo): Promise<Source | undefined> {
-  for (const ref of listDefaultBranches(repo)) {
-    const source = await readFile(repo, (await readCommit(repo, ref)).tree, CONFIG);
-    if (source) return source;
-  }
-  return undefined;
-}
-
-/** The work tree's, else the default branch's, else the person's own, else one made from the CLIs on PATH. */
-export async function findReviewConfig(repo: Repo): Promise<ReviewRequest['config']> {
-  const source = readWorkFile(repo, CONFIG) ?? (await defaultBranchsConfig(repo)) ?? personsConfig();
-  if (!source) {
-    const text = makeReviewConfig(repo.root);
-    return text === undefined ? undefined : { text, made: true };
-  }
-  const { problems } = readConfig(source);
-  if (problems.length) throw new Refusal(problems);
-  return { text: Buffer.from(source.bytes).toString(), made: false };
+/** The config for work that has none. It has the base's checks too, so that the work cannot take one away. */
+export function makeConfigFor(repo: Repo, work: Work, warn: (text: string) => void): ReviewRequest['made'] {
+  if (work.config.from !== 'made') return undefined;
+  const checksAt = (tree: string) => suggestCommands(repo.root, openProjectAt(repo, tree)).checks;
+  const [checksOfBase, own] = [checksAt(work.base), checksAt(work.tree)];
+  for (const check of checksOfBase.filter((each) => !own.includes(each)))
+    warn(
+      `the base has the check \`${check}\` and the work has not, so it runs; \`disput init\` lets you choose the checks`,
+    );
+  const text = makeReviewConfig(repo.root);
+  if (text === undefined) return undefined;
+  const document = parseDocument(text);
+  document.set('checks', [...new Set([...checksOfBase, ...own])]);
+  return { text: document.toString({ lineWidth: 0 }), checksOfBase };
 }

@@ -1,12 +1,13 @@
 // The work as it is now becomes the author's turn.
 
 import { stringify } from 'yaml';
+import { Failure } from '../../base/errors.js';
 import { HOME } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
 import type { Commit } from '../../git/objects.js';
 import { entryAt } from '../../git/objects.js';
 import { editTree } from '../../git/snapshot.js';
-import { answersOwed, changedAfter } from '../../protocol/ledger.js';
+import { answersOwed, changedAfter, copyAnswers } from '../../protocol/ledger.js';
 import { AUTHOR_ROLE } from '../../protocol/review.js';
 import { passes, proofTrial } from '../../protocol/rules/trials.js';
 import type { DueTurn } from '../../record/branch-state.js';
@@ -21,14 +22,16 @@ import { interruption } from '../stop.js';
 import { judgeReviewTurn, readReviewBase, writeReviewTurn } from './record.js';
 import type { Work } from './work.js';
 
-/** What the author says on the command line. */
+/** One answer of the author's. */
+export interface Reply extends Answer {
+  /** Whether it gives way to a proof that passes now. One with the id `ALL` always does. */
+  unlessProved?: boolean;
+}
+
+/** What the author says in one call. The id `ALL` stands for every objection that has no other answer. */
 export interface Replies {
-  /** Ids, or `ALL` for every objection that has no other answer. */
-  fixed: string[];
-  disagree: string[];
+  replies: Reply[];
   text?: string;
-  /** By id, in place of `text`. */
-  notes?: Record<string, string>;
 }
 
 /** What keeps the author's turn from being played. */
@@ -38,29 +41,35 @@ export interface Obstacles {
   problems: Problem[];
 }
 
-async function answerAll(
-  run: Run,
-  due: DueTurn,
-  subject: Subject,
-  { fixed, disagree, text, notes }: Replies,
-  earlier: Answer[],
-) {
+/** An objection's answer is the first of: its own, its passing proof, its repeat's, that for all, and the earlier one. */
+async function answerAll(run: Run, due: DueTurn, subject: Subject, replies: Reply[], earlier: Answer[]) {
+  const isChanged = (await identifyCode(run.repo, subject.tree)) !== (await identifyCode(run.repo, due.head.tree));
+  const owed = answersOwed(due.ledger, due.next);
+  const cured: Answer[] = [];
+  for (const objection of owed) {
+    const { id, proof, thread } = objection;
+    if (!proof || replies.some((reply) => reply.id === id && !reply.unlessProved)) continue;
+    const since = (thread.findLast(({ says }) => says === 'upheld') ?? objection).turn;
+    if (!isChanged && !changedAfter(due.ledger, since)) continue;
+    const result = await run.checks.tryProof(subject, proofTrial(due.dispute.name, objection, 'fixed'), {
+      again: true,
+    });
+    if (passes(result)) cured.push({ id, reply: 'fixed', note: 'Its proof passes now.' });
+  }
+  const byId = [...cured, ...copyAnswers(owed, replies)];
   const answers: Answer[] = [];
   const unanswered: string[] = [];
-  const isChanged = (await identifyCode(run.repo, subject.tree)) !== (await identifyCode(run.repo, due.head.tree));
-  for (const objection of answersOwed(due.ledger, due.next)) {
-    const { id, proof } = objection;
-    const since = (objection.thread.findLast(({ says }) => says === 'upheld') ?? objection).turn;
-    const trial =
-      proof && (isChanged || changedAfter(due.ledger, since)) && proofTrial(due.dispute.name, objection, 'fixed');
-    const isCured = async () => trial && passes(await run.checks.tryProof(subject, trial, { again: true }));
-    const said = earlier.find((answer) => answer.id === id);
-    if (disagree.includes(id)) answers.push({ id, reply: 'disputed', note: notes?.[id] ?? text ?? '' });
-    else if (fixed.includes(id)) answers.push({ id, reply: 'fixed', note: text ?? 'Fixed.' });
-    else if (await isCured()) answers.push({ id, reply: 'fixed', note: 'Its proof passes now.' });
-    else if (fixed.includes('ALL')) answers.push({ id, reply: 'fixed', note: text ?? 'Fixed.' });
-    else if (disagree.includes('ALL')) answers.push({ id, reply: 'disputed', note: text ?? '' });
-    else if (said) answers.push(said);
+  for (const { id, fault } of owed) {
+    const isMinor = owed.every((other) => other.fault !== fault || other.severity === 'minor');
+    const forAll = replies.filter((each) => each.id === 'ALL' && (isMinor || each.reply !== 'deferred'));
+    const answer =
+      byId.find((each) => each.id === id) ??
+      forAll.find(({ reply }) => reply === 'deferred') ??
+      forAll[0] ??
+      earlier.find((each) => each.id === id);
+    if (answer?.reply === 'deferred' && !isMinor)
+      throw new Failure(`${id} is a blocking fault, and only a minor one can be put off`, 'fix it, or disagree');
+    if (answer) answers.push({ id, reply: answer.reply, note: answer.note });
     else unanswered.push(id);
   }
   return { answers, unanswered, isChanged };
@@ -81,7 +90,7 @@ export async function playAuthor(
   const code = await editTree(repo, work.tree, { [HOME]: await entryAt(repo, due.head.tree, HOME) });
   const isRebased = (await readReviewBase(repo, due)).base !== work.base;
   const subject = { ...subjectOfTurn(repo, due), tree: code, apart: true, base: isRebased ? work.base : undefined };
-  const { answers, unanswered, isChanged } = await answerAll(run, due, subject, replies, earlier);
+  const { answers, unanswered, isChanged } = await answerAll(run, due, subject, replies.replies, earlier);
   if (run.signal.aborted) throw interruption();
   if (unanswered.length) return { unanswered, problems: [] };
 

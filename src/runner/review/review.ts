@@ -1,23 +1,22 @@
 // One call of `disput review`: open a review or go on with it, as far as it can go without the author.
 
-import { isDeepStrictEqual } from 'node:util';
 import { parseDocument } from 'yaml';
 import { ADAPTERS } from '../../agents/index.js';
 import { Failure } from '../../base/errors.js';
 import { CONFIG, HOME, turnFile } from '../../base/paths.js';
-import { sourceOf } from '../../base/source.js';
 import { listOf, shortId } from '../../base/text.js';
 import { entryAt, findCommit, readCommit } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
 import { editTree } from '../../git/snapshot.js';
+import { answersOwed } from '../../protocol/ledger.js';
 import { approvers } from '../../protocol/roles.js';
 import type { TrialResult } from '../../protocol/rules/trials.js';
-import { proofTrial } from '../../protocol/rules/trials.js';
+import { passes, proofTrial } from '../../protocol/rules/trials.js';
 import type { BranchState, DueTurn } from '../../record/branch-state.js';
 import { requireDueTurn } from '../../record/branch-state.js';
+import { isUnderConfig } from '../../record/review-config.js';
 import { readNote, TASK_FROM } from '../../record/review-notes.js';
 import { stateAt } from '../../record/state.js';
-import { readConfig } from '../../schema/config.js';
 import type { Answer, Config, Turn } from '../../schema/types.js';
 import { usersTurn } from '../../turns/skeleton.js';
 import { nameDispute } from '../../turns/start.js';
@@ -46,8 +45,10 @@ import { hasSameCode, listChangedCode, reviewRef } from './work.js';
 
 export interface ReviewRequest extends Replies {
   work: Work;
-  /** Absent where none could be made. `made` says that nobody wrote it. */
-  config?: { text: string; made: boolean };
+  /** Where nobody wrote a config: the one that was made, and those of its checks that the base has too. */
+  made?: { text: string; checksOfBase: string[] };
+  /** For somebody else's work. Only a person turns the sandbox off. */
+  untrusted?: { name: string; sandbox: boolean };
   fresh?: boolean;
   byAgent: boolean;
 }
@@ -55,6 +56,8 @@ export interface ReviewRequest extends Replies {
 export interface ReviewEnd extends Obstacles {
   /** True if the work had its approval before this call. */
   isEarlier?: boolean;
+  /** By id, what the proof of each unanswered objection prints on the work as it is now, if it fails. */
+  outputs?: Record<string, string>;
 }
 
 const NOTHING: Obstacles = { unanswered: [], problems: [] };
@@ -75,9 +78,11 @@ async function describeWork(repo: Repo, work: Work): Promise<string> {
 }
 
 /** Writes turn 0, which no ref holds until the author's first turn is sound. */
-async function open({ repo }: Run, { work, config }: ReviewRequest, given: string | undefined): Promise<DueTurn> {
+async function open({ repo }: Run, { work, made }: ReviewRequest, text: string | undefined): Promise<DueTurn> {
   const described = await describeWork(repo, work);
-  if (!config) {
+  const given = text ?? work.task;
+  const config = work.config.text ?? made?.text;
+  if (config === undefined) {
     throw new Failure(
       'there is no config, and no agent CLI on PATH to make one from',
       `install one of ${Object.values(ADAPTERS)
@@ -95,8 +100,8 @@ async function open({ repo }: Run, { work, config }: ReviewRequest, given: strin
     [TASK_FROM]: given ? undefined : 'work',
   };
   const files = {
-    [CONFIG]: { bytes: config.text },
-    [turnFile(nameDispute(task), 0, 'user')]: { bytes: usersTurn(fields, '') },
+    [CONFIG]: { bytes: config },
+    [turnFile(nameDispute(task), 0, 'user')]: { bytes: usersTurn(fields, work.description ?? '') },
   };
   const candidate = {
     tree: await editTree(repo, (await readCommit(repo, work.base)).tree, files),
@@ -123,23 +128,27 @@ async function assertPanelCanPlay(run: Run, config: Config): Promise<void> {
   await checkCast(run, config);
 }
 
-/** A check that was only guessed from the project's files, and fails without the work too, says nothing of the work. */
-function withoutRedChecks({ checks, emit }: Run, { config }: ReviewRequest): ReviewRequest['config'] {
-  if (!config?.made || checks.failingAtBase.size === 0) return undefined;
-  const document = parseDocument(config.text);
+/** A check that was only guessed from the project's files, and that the base has and fails too, says nothing of the work. */
+function withoutRedChecks({ checks, emit }: Run, { made }: ReviewRequest): ReviewRequest['made'] {
+  const red = made?.checksOfBase.filter((check) => checks.failingAtBase.has(check)) ?? [];
+  if (!made || red.length === 0) return undefined;
+  const document = parseDocument(made.text);
   document.set(
     'checks',
-    (document.toJS().checks as string[]).filter((check) => !checks.failingAtBase.has(check)),
+    (document.toJS().checks as string[]).filter((check) => !red.includes(check)),
   );
-  for (const check of checks.failingAtBase)
+  for (const check of red)
     emit({ type: 'warning', message: `\`${check}\` fails without your changes too, so this review does not run it` });
-  return { text: document.toString({ lineWidth: 0 }), made: false };
+  return {
+    text: document.toString({ lineWidth: 0 }),
+    checksOfBase: made.checksOfBase.filter((check) => !red.includes(check)),
+  };
 }
 
 /** Only a person changes the config of a review that is open. */
-async function takeNewConfig(run: Run, due: DueTurn, { work, config, byAgent }: ReviewRequest): Promise<DueTurn> {
-  const now = config && !config.made && readConfig(sourceOf(CONFIG, config.text)).value;
-  if (!now || due.next === 'USER' || isDeepStrictEqual(now, due.state.config?.value)) return due;
+async function takeNewConfig(run: Run, due: DueTurn, { work, made, byAgent }: ReviewRequest): Promise<DueTurn> {
+  const config = work.config.text ?? made?.text;
+  if (!config || due.next === 'USER' || (await isUnderConfig(run.repo, due.head, work.config))) return due;
   if (byAgent) {
     run.emit({
       type: 'warning',
@@ -148,7 +157,7 @@ async function takeNewConfig(run: Run, due: DueTurn, { work, config, byAgent }: 
     return due;
   }
   const decision = { text: 'The config has changed.', rulings: [], next: AUTHOR };
-  return requireDueTurn(await decideInReview(run.repo, work.branch, due, decision, config.text));
+  return requireDueTurn(await decideInReview(run.repo, work.branch, due, decision, config));
 }
 
 const givenTask = ({ ledger }: DueTurn): string | undefined =>
@@ -173,10 +182,8 @@ async function findStart(run: Run, request: ReviewRequest): Promise<{ due: DueTu
   return { due: requireDueTurn(before), earlier: last.answers };
 }
 
-function assertKnown({ ledger }: DueTurn, { fixed, disagree }: Replies): void {
-  const unknown = [...fixed, ...disagree].find(
-    (id) => id !== 'ALL' && !ledger.objections.some((each) => each.id === id),
-  );
+function assertKnown({ ledger }: DueTurn, { replies }: Replies): void {
+  const unknown = replies.find(({ id }) => id !== 'ALL' && !ledger.objections.some((each) => each.id === id))?.id;
   if (unknown)
     throw new Failure(`this review has no objection ${unknown}`, '`disput review` alone lists those that wait for you');
 }
@@ -192,8 +199,8 @@ async function playOn(run: Run, request: ReviewRequest, drafts: string): Promise
   if (due.next === AUTHOR) {
     const tip = await findCommit(repo, reviewRef(work.branch));
     const played = await playAuthor(run, due, work, request, earlier);
-    const config = 'problems' in played && due.number === 1 && withoutRedChecks(run, request);
-    if (config) return playOn(run, { ...request, config }, drafts);
+    const made = 'problems' in played && due.number === 1 && withoutRedChecks(run, request);
+    if (made) return playOn(run, { ...request, made }, drafts);
     if ('problems' in played) return played;
     moveReview(repo, work.branch, played.id, tip?.id);
     if (due.number === 1)
@@ -202,15 +209,25 @@ async function playOn(run: Run, request: ReviewRequest, drafts: string): Promise
   }
   while (state && listSeated(run, state).length)
     state = await playRoundInReview(run, work.branch, requireDueTurn(state), drafts);
-  if (state || (due.next === AUTHOR && (await startsAlike(repo, due, work)))) return NOTHING;
-  // A round that was left over may have approved older code, and an approver that was not asked again another diff.
+  if (state) return NOTHING;
+  const isCurrent = (await startsAlike(repo, due, work)) && (await isUnderConfig(repo, due.head, work.config));
+  if (due.next === AUTHOR && isCurrent) return NOTHING;
+  // A round that was left over may have approved older code, another diff, or under a config that has changed since.
   if (await findApproval(repo, work)) return NOTHING;
-  return playOn(run, { ...request, text: givenTask(due), fresh: false, fixed: [], disagree: [] }, drafts);
+  return playOn(run, { ...request, text: givenTask(due), fresh: false, replies: [] }, drafts);
 }
 
 export async function playReview(run: Run, request: ReviewRequest, drafts: string): Promise<ReviewEnd> {
   const isEarlier = !request.fresh && (await findApproval(run.repo, request.work));
-  return isEarlier ? { ...NOTHING, isEarlier: true } : playOn(run, request, drafts);
+  if (isEarlier) return { ...NOTHING, isEarlier: true };
+  const obstacles = await playOn(run, request, drafts);
+  const due = obstacles.problems.length ? undefined : await findOpenReview(run.repo, request.work.branch);
+  const outputs: Record<string, string> = {};
+  for (const { id } of due ? answersOwed(due.ledger, AUTHOR).filter(({ proof }) => proof) : []) {
+    const result = await tryReviewProof(run, due as DueTurn, request.work, id);
+    if (!passes(result)) outputs[id] = result.tail;
+  }
+  return { ...obstacles, outputs };
 }
 
 /** Runs one objection's proof on the work as it is now, fenced and in a seat. */

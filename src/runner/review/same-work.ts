@@ -51,7 +51,7 @@ export async function isAbandoned(repo: Repo, review: DueTurn, work: Work): Prom
 }
 
 /** Work that shares no file with the review may be a rewrite, or other work. Only its author knows, and an answer tells. */
-export async function assertSameWork(repo: Repo, review: DueTurn, work: Work, { fixed, disagree }: Replies) {
+export async function assertSameWork(repo: Repo, review: DueTurn, work: Work, { replies }: Replies) {
   const task = `"${oneLine(review.ledger.turns[0]?.task ?? '')}"`;
   const files = await listChangedCode(repo, work);
   if (files.length === 0) {
@@ -63,7 +63,7 @@ export async function assertSameWork(repo: Repo, review: DueTurn, work: Work, { 
       `a person ends the open review ${task} with \`disput decide --done "why"\`${widen}`,
     );
   }
-  if (fixed.length || disagree.length || (await listSharedFiles(repo, review, work)).length) return;
+  if (replies.length || work.isOthers || (await listSharedFiles(repo, review, work)).length) return;
   throw new Failure(
     `the open review ${task} is about none of the files that are changed now: ${listOf(files)}`,
     'for other work, a person runs `disput review --fresh`; for the same work, answer: disput review --fixed all',

@@ -2,31 +2,46 @@
 
 import { Failure } from '../../base/errors.js';
 import { isCode } from '../../base/paths.js';
+import { listOf } from '../../base/text.js';
 import { listChanges } from '../../git/changes.js';
-import { operationOf } from '../../git/in-progress.js';
-import { findCommit, readCommit } from '../../git/objects.js';
-import { currentBranch, isAncestor, listRefs, shortName } from '../../git/refs.js';
+import { isCommitting, mergeHeads, operationOf } from '../../git/in-progress.js';
+import { readCommit } from '../../git/objects.js';
+import { currentBranch, shortName } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
-import { git, records, tryGit } from '../../git/run.js';
-import { snapshotWorkTree } from '../../git/snapshot.js';
-import { findMergedInto, listDefaultBranches, upstreamOf } from '../../git/tracking.js';
+import { git, records } from '../../git/run.js';
+import { listStrayFiles, walkSubmodules } from '../../git/submodules.js';
+import { findMergedInto } from '../../git/tracking.js';
 import { readCheckout } from '../../record/branch-state.js';
 import { identifyCode } from '../../record/code.js';
 import { REFS } from '../../record/layout.js';
+import { type Base, findBase, type Place } from '../../record/review-base.js';
+import { type ChosenConfig, chooseReviewConfig } from '../../record/review-config.js';
+import { snapshotWork } from '../../record/work-snapshot.js';
 
-export interface Work {
-  /** The short name, or `HEAD` where that is detached. */
-  branch: string;
-  head: string;
+/** `branch` is the review's name. */
+export interface Work extends Place, Base {
   /** The files as they are now, uncommitted and new ones included. */
   tree: string;
-  /** The commit that the work starts from. */
-  base: string;
-  /** The branch that `--base` named, which later calls go on following. */
-  follows?: string;
+  /** The untracked files that are no part of it. */
+  leftOut: string[];
+  config: ChosenConfig;
   /** The last commit of an open review that this work leaves behind. */
   leaves?: string;
+  /** Somebody else's work is not checked out, and its code is not trusted. */
+  isOthers?: boolean;
+  /** What its author calls it, and says of it. */
+  task?: string;
+  description?: string;
 }
+
+/** The name of the review of somebody else's branch or request. */
+export const othersReview = (kind: 'branch' | 'pr', name: string): string => `@${kind}/${name}`;
+
+/** The option that names such a review, as `--pr` and `12`. Undefined for the person's own. */
+export const optionOfReview = (name: string): string[] | undefined =>
+  /^@(branch|pr)\//.test(name)
+    ? [`--${name.slice(1, name.indexOf('/'))}`, name.slice(name.indexOf('/') + 1)]
+    : undefined;
 
 export const reviewRef = (branch: string): string => `${REFS.reviews}/${branch}`;
 
@@ -44,74 +59,69 @@ export const isMerged = async (repo: Repo, { branch, head, tree }: Work): Promis
   (await hasSameCode(repo, (await readCommit(repo, head)).tree, tree)) &&
   findMergedInto(repo, `refs/heads/${branch}`, head) !== undefined;
 
-/** With several others, git gives the latest of the merge bases. */
-function forkPoint(repo: Repo, head: string, others: string[], name: string): string {
-  const base = tryGit(repo, ['merge-base', '--end-of-options', head, ...others]).stdout.trim();
-  if (!base)
-    throw new Failure(
-      `this branch has no history in common with ${name}`,
-      'name where the work starts with --base, or fetch more history',
-    );
-  return base;
-}
+export type EarlierBase = Base;
 
-/** `earlier` is where the open review starts. It stands wherever no branch tells better. */
-async function findBase(
-  repo: Repo,
-  { branch, head }: Pick<Work, 'branch' | 'head'>,
-  named: string | undefined,
-  earlier?: EarlierBase,
-) {
-  const follows = earlier?.follows && (await findCommit(repo, earlier.follows)) ? earlier.follows : undefined;
-  const wanted = named ?? follows;
-  if (wanted !== undefined) {
-    const base = forkPoint(repo, head, [(await readCommit(repo, wanted)).id], wanted);
-    const full = tryGit(repo, [
-      'rev-parse',
-      '--symbolic-full-name',
-      '--verify',
-      '-q',
-      '--end-of-options',
-      wanted,
-    ]).stdout.trim();
-    return { base, follows: full && full !== `refs/heads/${branch}` && full !== 'HEAD' ? full : base };
+/** A commit names a submodule's commit, so no review can hold the edits on top of that. */
+function assertSubmodulesCommitted(home: Repo): void {
+  const status = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '-unormal'];
+  for (const { folder, repo } of walkSubmodules(home)) {
+    const files = repo
+      ? records(git(repo, [...status, '--ignore-submodules=dirty']), '\0').map((line) => `${folder}/${line.slice(3)}`)
+      : listStrayFiles(home.root, folder);
+    if (files.length)
+      throw new Failure(
+        `the submodule ${folder} has changes that are not committed: ${listOf(files)}`,
+        'commit them there to have them reviewed, or put them away with `git stash --include-untracked` there',
+      );
   }
-  const defaults = listDefaultBranches(repo);
-  const isOnDefault = defaults.includes(`refs/heads/${branch}`);
-  const upstream = isOnDefault && upstreamOf(repo, branch);
-  const others = upstream ? [upstream] : defaults.filter((ref) => ref !== `refs/heads/${branch}`);
-  if (others.length) return { base: forkPoint(repo, head, others, shortName(defaults[0] ?? '')) };
-  if (earlier && isAncestor(repo, earlier.base, head)) return { base: earlier.base };
-  // Without a remote nothing is ever pushed, and on the only branch the work is what is not committed.
-  if (isOnDefault || listRefs(repo, 'refs/heads').size === 1) return { base: head };
-  throw new Failure(
-    'this repository has no default branch to compare with',
-    'name where the work starts: disput review --base BRANCH',
-  );
 }
 
-export type EarlierBase = Pick<Work, 'base' | 'follows'>;
-
-export async function findWork(repo: Repo, named: string | undefined, earlier?: EarlierBase): Promise<Work> {
-  const { head, dispute } = await readCheckout(repo);
-  if (!head)
-    throw new Failure(
-      'this repository has no commit to compare the work with',
-      'make a first one: git commit --allow-empty -m "Begin"',
-    );
+function assertSettled(repo: Repo): void {
   const unfinished = operationOf(repo)?.name;
   if (unfinished) throw new Failure(`git is in the middle of \`git ${unfinished}\``, 'finish or abort that first');
-  if (dispute)
-    throw new Failure(
-      `the dispute ${dispute.name} is open on this branch`,
-      'its approvers see the work already: `disput status` says who is next',
-    );
   const [conflict] = records(git(repo, ['ls-files', '--unmerged', '-z']), '\0');
   if (conflict)
     throw new Failure(
       `${conflict.slice(conflict.indexOf('\t') + 1)} has a conflict`,
       'resolve it, `git add` it, and try again',
     );
-  const place = { branch: reviewedBranch(repo), head: head.id };
-  return { ...place, ...(await findBase(repo, place, named, earlier)), tree: snapshotWorkTree(repo) };
+}
+
+/** The person's work. `named` is what `--base` gave, and `earlier` is where its review starts. */
+export async function findWork(repo: Repo, named: string | undefined, earlier?: Base): Promise<Work> {
+  const { head, dispute } = await readCheckout(repo);
+  if (!head)
+    throw new Failure(
+      'this repository has no commit to compare the work with',
+      'make a first one: git commit --allow-empty -m "Begin"',
+    );
+  // The commit whose hook calls the review is what ends a merge or a cherry-pick.
+  if (!isCommitting()) assertSettled(repo);
+  if (dispute)
+    throw new Failure(
+      `the dispute ${dispute.name} is open on this branch`,
+      'its approvers see the work already: `disput status` says who is next',
+    );
+  assertSubmodulesCommitted(repo);
+  const place = { branch: reviewedBranch(repo), head: head.id, merging: mergeHeads(repo) };
+  const based = { ...place, ...(await findBase(repo, place, named, earlier)) };
+  const config = await chooseReviewConfig(repo, based);
+  return { ...based, config, ...(await snapshotWork(repo, based.base, config)) };
+}
+
+interface OthersWork extends Pick<Work, 'task' | 'description'> {
+  /** From `othersReview`. */
+  name: string;
+  /** Revisions: the work, and what it is to be merged into. */
+  head: string;
+  base?: string;
+}
+
+/** Somebody else's work, for which nothing is checked out. */
+export async function findOthersWork(repo: Repo, given: OthersWork, earlier?: Base): Promise<Work> {
+  const { id, tree } = await readCommit(repo, given.head);
+  const place = { branch: given.name, head: id, isOthers: true };
+  const based = { ...place, ...(await findBase(repo, place, given.base, earlier)) };
+  const { task, description } = given;
+  return { ...based, task, description, tree, leftOut: [], config: await chooseReviewConfig(repo, based) };
 }

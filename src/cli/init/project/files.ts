@@ -1,5 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isIgnored } from '../../../git/ignored.js';
+import type { Repo } from '../../../git/repo.js';
+import { git, records, tryGit } from '../../../git/run.js';
 
 /** The commands that a project's own files suggest. */
 export interface ProjectCommands {
@@ -30,6 +33,22 @@ export function openProject(root: string): ProjectFiles {
     root,
     read,
     has: (...files) => files.some((file) => fs.existsSync(path.join(root, file))),
+    says: (pattern, ...files) => files.some((file) => pattern.test(read(file))),
+  };
+}
+
+/** The same look at a commit, beside the work tree's ignored files, such as `.venv`. */
+export function openProjectAt(repo: Repo, commit: string): ProjectFiles {
+  const disk = openProject(repo.root);
+  const top = new Set(records(git(repo, ['ls-tree', '--name-only', '-z', commit]), '\0'));
+  const show = (file: string) =>
+    top.has(file.split('/')[0] ?? '') ? tryGit(repo, ['cat-file', '-p', `${commit}:${file}`]) : undefined;
+  const read = (file: string) => show(file)?.stdout.replace(/^\ufeff/, '') ?? '';
+  const has = (file: string) => top.has(file) || show(file)?.code === 0 || (disk.has(file) && isIgnored(repo, file));
+  return {
+    root: repo.root,
+    read,
+    has: (...files) => files.some(has),
     says: (pattern, ...files) => files.some((file) => pattern.test(read(file))),
   };
 }

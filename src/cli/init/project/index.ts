@@ -18,8 +18,7 @@ const BUILD_TOOLS: [files: string[], check: string][][] = [
 ];
 
 /** The checks and the setup that a project's own files suggest. Nothing of the project is run. */
-export function suggestCommands(root: string): ProjectCommands {
-  const project = openProject(root);
+export function suggestCommands(root: string, project = openProject(root)): ProjectCommands {
   const [node, python] = [suggestNodeCommands(project), suggestPythonCommands(project)];
   const built = BUILD_TOOLS.flatMap((rows) => rows.find(([files]) => project.has(...files))?.[1] ?? []);
   const checks = [...node.checks, ...built, ...python.checks];

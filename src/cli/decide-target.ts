@@ -1,0 +1,95 @@
+// Which dispute or review `decide` acts on.
+
+import fs from 'node:fs';
+import { Failure } from '../base/errors.js';
+import { oneLine, shellQuote } from '../base/text.js';
+import { readCommit } from '../git/objects.js';
+import { localBranches, shortName } from '../git/refs.js';
+import { openRepo, type Repo } from '../git/repo.js';
+import type { Dispute } from '../protocol/state.js';
+import { type DueTurn, readCheckout } from '../record/branch-state.js';
+import { listKeptNames } from '../record/catalog.js';
+import { stateAt } from '../record/state.js';
+import { findOpenReview } from '../runner/review/record.js';
+import { optionOfReview, reviewedBranch } from '../runner/review/work.js';
+import { note } from './output.js';
+import { withQuestions } from './review/ask.js';
+import { type Naming, nameReview } from './review/names.js';
+
+export interface Target {
+  /** A branch's short name, or a review's name. */
+  name: string;
+  dispute: Dispute;
+  /** Absent for a dispute on a branch. */
+  review?: DueTurn;
+  /** The work tree that has the branch checked out, if one has. */
+  repo?: Repo;
+}
+
+const waits = ({ dispute }: Target): boolean => dispute.turns.at(-1)?.next === 'USER' || dispute.problems.length > 0;
+
+function describe(target: Target): string {
+  const { name, dispute, review } = target;
+  const [first, last] = [dispute.turns[0], dispute.turns.at(-1)];
+  const state = waits(target) ? `waits for you${last?.question ? `: ${last.question}` : ''}` : 'has asked nothing';
+  const place = optionOfReview(name)?.[1] ?? name;
+  return oneLine(`the ${review ? 'review' : 'dispute'} "${first?.task ?? dispute.name}" on ${place}, which ${state}`);
+}
+
+/** Every open dispute and review of this clone. One on a branch goes before that branch's review. */
+async function listOpen(here: Repo): Promise<Target[]> {
+  const places = new Map(localBranches(here).map(({ ref, id, worktree }) => [shortName(ref), { id, worktree }]));
+  const current = reviewedBranch(here);
+  const reviews = listKeptNames(here, 'reviews');
+  const found: Target[] = [];
+  for (const name of new Set([current, ...places.keys(), ...reviews.filter(optionOfReview)])) {
+    const { id, worktree } = places.get(name) ?? {};
+    const committed = id ? (await stateAt(here, (await readCommit(here, id)).tree)).open[0] : undefined;
+    const open = name === current ? (await readCheckout(here)).dispute : committed;
+    const review = !open && reviews.includes(name) ? await findOpenReview(here, name) : undefined;
+    const dispute = open ?? review?.dispute;
+    if (!dispute) continue;
+    const elsewhere = name !== current && worktree && fs.existsSync(worktree) ? openRepo(worktree) : undefined;
+    found.push({ name, dispute, review, repo: name === current ? here : elsewhere });
+  }
+  return found;
+}
+
+async function askWhich(targets: Target[]): Promise<Target> {
+  const commands = targets.map((target) => {
+    const option = (optionOfReview(target.name) ?? ['--branch', target.name]).map(shellQuote).join(' ');
+    return `${option} for ${describe(target)}`;
+  });
+  const unclear = new Failure(
+    'the decision could be for more than one dispute',
+    ['add one of:', ...commands].join('\n'),
+  );
+  if (!process.stdin.isTTY) throw unclear;
+  note(targets.map((target, index) => `${index + 1}. ${describe(target)}`).join('\n'));
+  const chosen = targets[Number(await withQuestions((ask) => ask('Which is the decision for? '))) - 1];
+  if (!chosen) throw unclear;
+  return chosen;
+}
+
+/** The one that is named, else the one that waits for the user. Undefined where none is open here and none waits. */
+export async function chooseTarget(repo: Repo, naming: Naming): Promise<Target | undefined> {
+  const open = await listOpen(repo);
+  const named = naming.branch ?? naming.pr;
+  const here = open.find(({ name }) => name === reviewedBranch(repo));
+  if (named !== undefined) {
+    const names = [naming.branch && shortName(naming.branch), nameReview(repo, naming)];
+    const matches = naming.branch === 'HEAD' && here ? [here] : open.filter(({ name }) => names.includes(name));
+    const match = matches.find(waits) ?? matches[0];
+    if (!match) throw new Failure(`${named} has no open dispute or review`, '`disput status` lists what is open');
+    return match;
+  }
+  // Whoever stands in a dispute that waits means that one. Each branch's review is answered on its branch.
+  if (here && waits(here) && !here.review) return here;
+  const isRival = (other: Target) =>
+    waits(other) && other.dispute.name !== here?.dispute.name && !(here && waits(here) && other.review);
+  const rivals = open.filter(isRival);
+  if (rivals.length === 0) return here;
+  if (here || rivals.length > 1) return askWhich([...(here ? [here] : []), ...rivals]);
+  note(`deciding ${describe(rivals[0] as Target)}`);
+  return rivals[0];
+}

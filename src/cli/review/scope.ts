@@ -1,0 +1,55 @@
+// What a review holds and what it leaves out, which each call says first.
+
+import { HOME } from '../../base/paths.js';
+import { count, listOf, shortId } from '../../base/text.js';
+import { revList } from '../../git/refs.js';
+import type { Repo } from '../../git/repo.js';
+import { git, records } from '../../git/run.js';
+import { matcher } from '../../protocol/globs.js';
+import type { Work } from '../../runner/review/work.js';
+
+export interface Scope extends Pick<Work, 'base' | 'baseName' | 'leftOut'> {
+  commits: number;
+  files: string[];
+  added: number;
+  removed: number;
+}
+
+/** What a call knows beside the record. */
+export interface CallFacts {
+  scope: Scope;
+  warnings: string[];
+  /** By id, what an open objection's proof prints on the work as it is now. */
+  outputs: Record<string, string>;
+  /** For somebody else's work, the option that each advised command needs, such as `--branch origin/x`. */
+  others?: string;
+}
+
+const steersAgents = matcher([
+  '**/{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI,REVIEW}.md',
+  '**/{.mcp.json,opencode.json,opencode.jsonc}',
+  '**/.{agents,claude,codex,gemini,opencode,vibe}{,/**}',
+]);
+
+export function readScope(repo: Repo, { base, baseName, head, tree, leftOut }: Work): Scope {
+  const numstat = git(repo, ['diff-tree', '-r', '--numstat', '-z', base, tree, '--', `:!${HOME}`]);
+  const rows = records(numstat, '\0').map((row) => /^(\S+)\t(\S+)\t(.*)/s.exec(row) ?? []);
+  const sum = (column: number) => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0);
+  const commits = revList(repo, head, `^${base}`).length;
+  return { base, baseName, commits, files: rows.map((row) => row[3] ?? ''), added: sum(1), removed: sum(2), leftOut };
+}
+
+export const describeScope = ({ base, baseName, commits, files, added, removed }: Scope): string =>
+  `reviewing from ${baseName ? `${baseName} (${shortId(base)})` : shortId(base)}: ${count(commits, 'commit')}, ` +
+  `${count(files.length, 'file')}, ${count(added + removed, 'line')} (+${added} -${removed})`;
+
+export function listWarnings({ config }: Work, { files, leftOut }: Scope): string[] {
+  const steering = files.filter(steersAgents);
+  return [
+    config.warning,
+    leftOut.length > 0 &&
+      `untracked, and no part of the work until you \`git add\` them (protected, ignored by the base, or a repository): ${listOf(leftOut)}`,
+    steering.length > 0 &&
+      `the work changes agents' settings or instructions, which no approver follows; read them yourself: ${steering.join(', ')}`,
+  ].filter((warning) => typeof warning === 'string');
+}
