@@ -11,8 +11,6 @@ type MergeRequest = Record<'web_url' | 'title' | 'state' | 'sha' | 'target_branc
   diff_refs: Record<'base_sha' | 'start_sha' | 'head_sha', string> | null;
 };
 
-const PAGE_SIZE = 100;
-
 export function onGitLab(client: ForgeClient, number: number): Forge {
   // glab fills in the project, and picks the host, from the clone's remotes.
   const request = `projects/:fullpath/merge_requests/${number}`;
@@ -39,8 +37,12 @@ export function onGitLab(client: ForgeClient, number: number): Forge {
     async readDiscussion() {
       const me = await client.read<User>(['user']);
       const all: Thread[] = [];
-      for (let page = 1; all.length === (page - 1) * PAGE_SIZE; page++)
-        all.push(...(await client.read<Thread[]>([`${request}/discussions?per_page=${PAGE_SIZE}&page=${page}`])));
+      // A page may be short and not the last, since GitLab leaves out what this account may not read.
+      for (let page = 1, more = 1; more; page++) {
+        const some = await client.read<Thread[]>([`${request}/discussions?per_page=100&page=${page}`]);
+        all.push(...some);
+        more = some.length;
+      }
       const threads = all.map(({ id, notes }) => ({
         id,
         isResolved: notes[0]?.resolved ?? false,
