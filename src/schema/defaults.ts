@@ -5,7 +5,7 @@ export const LIMITS: Limits = { turns: 20, rounds: 3, attempts: 3, turn_seconds:
 /** What `init` writes for `limits.revisions`. An absent one means no limit. */
 export const REVISIONS = 4;
 
-/** Deploy and publish commands: what `init` writes, and what an absent `deny_commands` means. */
+/** Deploy and publish commands: what an absent `deny_commands` means. */
 export const DENY_COMMANDS = [
   ...['npm publish', 'npm unpublish', 'pnpm publish', 'yarn publish', 'yarn npm publish', 'cargo publish'],
   ...['twine upload', 'uv publish', 'poetry publish', 'gem push', 'mvn deploy', 'docker push'],
@@ -16,7 +16,7 @@ export const DENY_COMMANDS = [
   ...['fly deploy', 'flyctl deploy', 'firebase deploy', 'gcloud app deploy', 'gcloud run deploy'],
 ];
 
-/** Cloud, forge, registry and database credentials: what `init` writes, and what an absent `withhold_env` means. */
+/** Cloud, forge, registry and database credentials: what an absent `withhold_env` means. */
 export const WITHHOLD_ENV = [
   ...['AWS_*', 'AZURE_*', 'ARM_CLIENT_*', 'GOOGLE_APPLICATION_CREDENTIALS', 'CLOUDSDK_AUTH_*', 'CLOUDFLARE_*'],
   ...['DIGITALOCEAN_*', 'HEROKU_API_KEY', 'VERCEL_TOKEN', 'NETLIFY_AUTH_TOKEN', 'FLY_API_TOKEN'],

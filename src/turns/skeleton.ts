@@ -1,5 +1,4 @@
 import { stringify } from 'yaml';
-import { folderOf } from '../base/paths.js';
 import { oneLine, plain } from '../base/text.js';
 import { answersOwed, labelOf, ledgerOf, nextObjectionId, notClosed, rulingsOwed } from '../protocol/ledger.js';
 import { isPlanAgreed, nextAfterUser, rightNext } from '../protocol/next.js';
@@ -7,7 +6,7 @@ import { isPlanning } from '../protocol/plan.js';
 import { roleOf } from '../protocol/roles.js';
 import type { DueTurn } from '../record/branch-state.js';
 import type { Turn, TurnFields } from '../schema/types.js';
-import { hasApproved, makeView } from './view.js';
+import { makeView } from './view.js';
 
 /** A finished turn of the user's. */
 export function usersTurn({ turn, ...fields }: Omit<TurnFields, 'participant' | 'role'>, body: string): string {
@@ -37,7 +36,10 @@ const nextLines = (usual: string, when: string, otherwise: string): string[] => 
 ];
 
 function writersLines(due: DueTurn): string[] {
-  const owed = answersOwed(due.ledger, due.next);
+  // The answer to one objection is copied to the others to the same fault.
+  const owed = answersOwed(due.ledger, due.next).filter(
+    (own, index, all) => all.findIndex(({ fault }) => fault === own.fault) === index,
+  );
   const answers = owed.map(({ id }) => ({ id, reply: 'disputed' as const, note: '' }));
   const unchanged = nextAfter(due, { answers });
   const planning = [
@@ -52,9 +54,11 @@ function writersLines(due: DueTurn): string[] {
           hint('true exactly when the commit changes anything outside .disput/'),
           'changed: true',
         ]),
-    ...(owed.length ? ['answers:'] : []),
+    ...(owed.length
+      ? ['answers:', hint('Reply fixed, disputed or deferred, and say how or why in the note', '  ')]
+      : []),
     ...owed.flatMap((objection) => [
-      hint(`${labelOf(objection)}: reply fixed, disputed or deferred, and say how or why in the note`, '  '),
+      hint(labelOf(objection), '  '),
       ...[`  - id: ${objection.id}`, '    reply:', '    note: |', ''],
     ]),
   ];
@@ -67,7 +71,7 @@ function approversNext(due: DueTurn, withhold: boolean): string[] {
   // In a panel, who is next would tell how the others have judged.
   if (makeView(due).blind) {
     return [
-      hint('`disput turn --finish` or the runner sets this. To ask the user: USER, and a "question".'),
+      hint('Set for you. To ask the user: USER, and a "question".'),
       withhold ? 'next:' : nextLine(approving, false),
     ];
   }
@@ -76,30 +80,30 @@ function approversNext(due: DueTurn, withhold: boolean): string[] {
 
 function approversLines(due: DueTurn, withhold: boolean): string[] {
   const owed = rulingsOwed(due.ledger, due.next);
-  const id = nextObjectionId(due.ledger);
-  const proof = `proofs/${id.toLowerCase()}.sh`;
-  const approved = hasApproved(due);
-  const which = approved ? '(blocking ones: minor points now go in the backlog)' : '(only minor ones, if you approve)';
+  const { firstLook } = makeView(due);
+  const example = [
+    ...['objections:', `  - id: ${nextObjectionId(due.ledger)}`],
+    `    severity: blocking${firstLook || isPlanning(due.ledger) ? '   # or minor' : ''}`,
+    ...['    title: |', '      What is wrong, in one line'],
+    ...['    detail: |', '      The trigger, the wrong result and the cause'],
+    ...['    where: path/to/file:12', `    proof: proofs/${nextObjectionId(due.ledger).toLowerCase()}.sh   # optional`],
+  ];
   return [
     ...approversNext(due, withhold),
     hint('object while a blocking objection of yours is not closed, else approve'),
     'verdict:',
-    ...(owed.length ? ['rulings:'] : []),
-    ...owed.flatMap((objection) => [
-      hint(`${labelOf(objection)}: rule closed, upheld or waived; the last two need a note`, '  '),
-      hint(
-        `With upheld you may add a new script that fails now, as "proof: proofs/${objection.id.toLowerCase()}-${due.number}.sh"`,
-        '  ',
-      ),
-      ...[`  - id: ${objection.id}`, '    ruling:', '    note: |', ''],
-    ]),
-    ...[
-      `To raise objections ${which}, add what follows, an entry for each. "detail", "where" and "proof" are optional; the proof is ${folderOf(due.dispute.name)}/${proof}`,
-      ...['objections:', `  - id: ${id}`, `    severity: blocking${approved ? '' : '   # or minor'}`],
-      ...['    title: |', '      What is wrong, in one line'],
-      ...['    detail: |', '      Why it is a fault, and how to see it'],
-      ...['    where: path/to/file:12', `    proof: ${proof}`],
-    ].map((line) => `# ${line}`),
+    ...(owed.length
+      ? [
+          'rulings:',
+          hint('closed, upheld or waived. The last two need a note', '  '),
+          hint(
+            `upheld may bring a new script that fails, such as "proof: proofs/${owed[0]?.id.toLowerCase()}-${due.number}.sh"`,
+            '  ',
+          ),
+        ]
+      : []),
+    ...owed.flatMap(({ id }) => [`  - id: ${id}`, '    ruling:', '    note: |', '']),
+    ...example.map((line) => `# ${line}`),
   ];
 }
 

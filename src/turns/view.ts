@@ -5,29 +5,27 @@ import { findEndOfPlanning, isPlanning } from '../protocol/plan.js';
 import { configFor } from '../protocol/review.js';
 import { roleOf } from '../protocol/roles.js';
 import type { DueTurn } from '../record/branch-state.js';
-import type { Turn } from '../schema/types.js';
 
 export interface View {
   /** The ledger without the round's other turns. */
   seen: Ledger;
   /** True for an approver in a panel. */
   blind: boolean;
-  /** True where the writer's account of the work is left out. */
+  /** True for an approver who has not judged the code yet. */
   firstLook: boolean;
 }
 
-/** The turns in which the due approver judged the plan, while there is only a plan, or else the code. */
-function listOwnVerdicts({ ledger, next }: DueTurn): Turn[] {
+/** Whether the due approver has given a verdict on the code. One on the plan does not count. */
+function hasJudged({ ledger, next }: DueTurn): boolean {
   const since = findEndOfPlanning(ledger)?.turn ?? 0;
-  return ledger.turns.filter(({ turn, participant, verdict }) => turn > since && participant === next && verdict);
+  return ledger.turns.some(({ turn, participant, verdict }) => turn > since && participant === next && verdict);
 }
-
-export const hasApproved = (due: DueTurn): boolean => listOwnVerdicts(due).some(({ verdict }) => verdict === 'approve');
 
 export function makeView(due: DueTurn): View {
   const { ledger, next } = due;
   const config = configFor(ledger.turns[0], due.config);
-  const blind = config.order === 'panel' && roleOf(config, next)?.approves === true;
+  const approves = roleOf(config, next)?.approves === true;
+  const blind = config.order === 'panel' && approves;
   const hidden = blind ? listRoundSoFar(ledger, config).filter(({ participant }) => participant !== next) : [];
   const seen = hidden.length
     ? ledgerOf(
@@ -35,5 +33,5 @@ export function makeView(due: DueTurn): View {
         config,
       )
     : ledger;
-  return { seen, blind, firstLook: blind && !isPlanning(ledger) && listOwnVerdicts(due).length === 0 };
+  return { seen, blind, firstLook: approves && !isPlanning(ledger) && !hasJudged(due) };
 }

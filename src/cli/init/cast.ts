@@ -2,7 +2,9 @@ import { ADAPTERS } from '../../agents/index.js';
 import { programFinder } from '../../fence/program.js';
 import type { AgentId } from '../../schema/agents.js';
 import type { Participant } from '../../schema/types.js';
-import { ROLES } from './roles.js';
+
+/** Into how many parts the first reviewer cuts a large change. */
+const PARTS = 6;
 
 export function findInstalledAgents(root: string): AgentId[] {
   const installed = programFinder(root, process.env.PATH ?? '');
@@ -13,13 +15,15 @@ export function findInstalledAgents(root: string): AgentId[] {
 export const assignRoles = (roles: string[], agents: AgentId[]): Participant[] =>
   roles.flatMap((role, index) => {
     const agent = agents[index];
-    return agent ? [{ name: agent.replace(/-code$/, ''), role, agent }] : [];
+    const parts = index === roles.indexOf('reviewer') && { parts: PARTS };
+    return agent ? [{ name: agent.replace(/-code$/, ''), role, agent, ...parts }] : [];
   });
 
 /** A lone CLI reviews itself in a fresh context; with none, the turns are played by hand. */
 export function castDispute(agents: AgentId[]): Participant[] {
-  const cast = assignRoles(Object.keys(ROLES), agents);
+  const cast = assignRoles(['implementer', 'reviewer', 'auditor'], agents);
   const [writer = { name: 'assistant', role: 'implementer', agent: 'manual' }, ...approvers] = cast;
   if (approvers.length) return cast;
-  return [writer, { name: 'reviewer', role: 'reviewer', agent: cast.length ? writer.agent : 'human' }];
+  const player = cast.length ? { agent: writer.agent, parts: PARTS } : { agent: 'human' as const };
+  return [writer, { name: 'reviewer', role: 'reviewer', ...player }];
 }

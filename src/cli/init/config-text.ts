@@ -1,24 +1,28 @@
-import { Document, isMap, isScalar, type Node, type YAMLSeq } from 'yaml';
+import { Document, isMap, isScalar, type Node, type YAMLMap, type YAMLSeq } from 'yaml';
 import { actorOf } from '../../protocol/actor.js';
 import { MARKERS } from '../../schema/agents.js';
-import { DENY_COMMANDS, LIMITS, PROTECTED_PATHS, REVISIONS, WITHHOLD_ENV } from '../../schema/defaults.js';
+import { PROTECTED_PATHS, REVISIONS } from '../../schema/defaults.js';
 import type { Participant, Role } from '../../schema/types.js';
 import { assignRoles, castDispute, findInstalledAgents } from './cast.js';
 import { suggestCommands } from './project/index.js';
-import { ROLES } from './roles.js';
 
 export const SCHEMA_FILE = 'config.schema.json';
 
+const ROLES = { implementer: { writes: ['**'] }, reviewer: { approves: true }, auditor: { approves: true } };
+
 const COMMENTS: Record<string, string> = {
   participants: `An agent is ${Object.keys(MARKERS).join(', ')}, human, or manual (a model that you start by hand).
-Any other CLI is \`command: [program, argument]\` or \`acp: [program, argument]\`. Optional: model, args, env, fallback.`,
-  roles: 'A role either writes or approves. One without a participant does nothing.',
+Any other CLI is \`command: [program, argument]\` or \`acp: [program, argument]\`. Optional: model, effort, args, env, fallback.
+\`parts\` is the most parts in which an approver reads a large change, each in one more start of its CLI.`,
+  roles:
+    'A role either writes or approves. Add `instructions` to replace the built-in ones, or write your rules in REVIEW.md.',
   order:
     'In a panel the approvers judge at once, unseen by each other. In a rotation everyone plays in the order above.',
   checks: 'Shell commands that must pass when a turn changes code or says DONE.',
-  setup: "Shell commands that prepare a new worktree, an approver's seat and, under `run --sync`, this work tree.",
-  limits: 'Add `usd` to stop a run at a cost.',
-  guardrails: `Paths that only you may change, commands that agents may not run, and variables that they do not get.
+  setup: "Shell commands that prepare a new worktree, or an agent's seat.",
+  limits: 'You are called after this many rounds with new blocking objections. Add `usd` to stop a run at a cost.',
+  guardrails: `By default agents cannot run deploy and publish commands, and get no cloud, forge, registry or database credentials.
+To replace those lists, add \`deny_commands\` and \`withhold_env\`. Only you may change the \`protected_paths\`.
 With \`between_disputes: true\`, an agent may not push or rewrite history even while no dispute is open.`,
 };
 
@@ -29,17 +33,16 @@ function writeConfig(participants: Participant[], roles: Record<string, Role>, c
     roles,
     order: 'panel',
     ...commands,
-    limits: { ...LIMITS, revisions: REVISIONS },
+    limits: { revisions: REVISIONS },
     guardrails: {
       sandbox: false,
       between_disputes: false,
       protected_paths: PROTECTED_PATHS,
-      deny_commands: DENY_COMMANDS,
-      withhold_env: WITHHOLD_ENV,
     },
   });
-  for (const participant of (config.get('participants') as YAMLSeq).items)
-    if (isMap(participant)) participant.flow = true;
+  const roleNodes = (config.get('roles') as YAMLMap).items.map(({ value }) => value);
+  for (const node of [...(config.get('participants') as YAMLSeq).items, ...roleNodes])
+    if (isMap(node)) node.flow = true;
   for (const { key } of isMap(config.contents) ? config.contents.items : []) {
     const comment = isScalar(key) && COMMENTS[String(key.value)];
     if (comment) Object.assign(key as Node, { spaceBefore: true, commentBefore: comment.replace(/^/gm, ' ') });
@@ -57,11 +60,9 @@ export function makeProjectConfig(root: string): string {
  * The config of a review that finds none, or nothing if no CLI is on PATH. It has no `setup`, so the seats take the
  * dependencies that are installed already. The CLI that asks for the review is the last choice for judging it.
  */
-export function makeReviewConfig(root: string): string | undefined {
-  const { reviewer, auditor } = ROLES;
+export function makeReviewConfig(root: string, checks = suggestCommands(root).checks): string | undefined {
   const { clis } = actorOf(process.env);
   const agents = findInstalledAgents(root).sort((a, b) => Number(clis.includes(a)) - Number(clis.includes(b)));
   if (agents.length === 0) return undefined;
-  const roles = { reviewer, auditor };
-  return writeConfig(assignRoles(Object.keys(roles), agents), roles, { checks: suggestCommands(root).checks });
+  return writeConfig(assignRoles(['reviewer', 'reviewer'], agents), { reviewer: ROLES.reviewer }, { checks });
 }

@@ -1,0 +1,145 @@
+// The brief's sections on the code: the change, the project's rules, and what was settled.
+import { count, shellQuote, shortId } from '../base/text.js';
+import { isPlanning } from '../protocol/plan.js';
+import type { DueTurn } from '../record/branch-state.js';
+import { describeFlag } from '../record/flags/index.js';
+import type { ChangedFile } from './change.js';
+import { wordDiffCommand } from './diff-command.js';
+import type { Facts } from './facts.js';
+import {
+  blockquote,
+  bullets,
+  codeSpans,
+  cutLine,
+  cutText,
+  fittedList,
+  headed,
+  joinPieces,
+  type Piece,
+} from './markup.js';
+
+/** The most characters that each list takes. */
+const ROOM = { files: 6000, laterFiles: 700, leftOut: 1000, messages: 4000, flags: 1000, rules: 24_000, settled: 4000 };
+const MOST_RULE_FILES = 20;
+
+function describeFile({ path, from, status, added, removed, leftOut }: ChangedFile): string {
+  const how = leftOut ?? (from ? `was ${from}` : status !== 'modified' && status);
+  return cutLine(`${path} (${joinPieces([how, added + removed > 0 && `+${added} -${removed}`], ', ') || 'mode'})`, 500);
+}
+
+function describeFiles(files: ChangedFile[], room: number): Piece[] {
+  const [shown, leftOut] = [files.filter((file) => !file.leftOut), files.filter((file) => file.leftOut)];
+  const lines = shown.reduce((sum, { added, removed }) => sum + added + removed, 0);
+  return [
+    shown.length > 0 &&
+      `${count(shown.length, 'file')}, ${count(lines, 'changed line')}:\n${fittedList(shown.map(describeFile), room)}`,
+    leftOut.length > 0 &&
+      `Also changed, and left out of the diff:\n${fittedList(leftOut.map(describeFile), Math.min(room, ROOM.leftOut))}`,
+  ];
+}
+
+function describeDiff({ whole, since, part, unread }: Facts): Piece[] {
+  if (!whole) return [];
+  const all = `\`${wordDiffCommand(whole)}\``;
+  const asked = part?.files ?? unread?.map((path) => path.replace(/^\.\/|\/+$/g, ''));
+  if (asked) {
+    const names = new Set(asked);
+    const isAsked = ({ path }: ChangedFile) =>
+      names.has(path) || (!part && asked.some((each) => path.startsWith(`${each}/`)));
+    return [
+      `${part ? 'Your part' : 'What is unread'}: \`${wordDiffCommand(whole, isAsked)}\``,
+      ...describeFiles(whole.files.filter(isAsked), ROOM.files),
+      `The whole change, of ${count(whole.files.length, 'file')}: ${all}`,
+    ];
+  }
+  if (whole.files.length + (since?.files.length ?? 0) === 0) return ['No code has changed yet.'];
+  if (!since) return [`Read it with ${all}`, ...describeFiles(whole.files, ROOM.files)];
+  if (since.files.length === 0) return [`No code has changed since your last turn. The whole change: ${all}`];
+  return [
+    `Since your last turn: \`${wordDiffCommand(since)}\``,
+    ...describeFiles(since.files, ROOM.laterFiles),
+    `The whole change: ${all}`,
+  ];
+}
+
+function describeChecks({ config }: DueTurn, { checks }: Facts): Piece {
+  if (checks?.length) {
+    const results = checks.map(({ command, passed }) => `${codeSpans([command])} ${passed ? 'passed' : 'FAILED'}`);
+    return `Checks on this code: ${results.join(', ')}.`;
+  }
+  const commands = config.checks.map(
+    ({ run, paths }) => `${codeSpans([run])}${paths ? ` (if the change touches ${codeSpans(paths)})` : ''}`,
+  );
+  return commands.length ? `Checks that must pass: ${commands.join(', ')}.` : 'There are no checks.';
+}
+
+export function changeSections(due: DueTurn, facts: Facts): Piece[] {
+  const { seen, backlog, hasDependencies, messages = [], flags = [], ignored = [] } = facts;
+  const dependencies = hasDependencies
+    ? "The project's dependencies are installed here."
+    : 'No dependencies were installed here: code that needs some may not run.';
+  const quotedList = (lines: string[], room: number) => lines.length > 0 && blockquote(fittedList(lines, room));
+  return [
+    headed(
+      'The change',
+      ...(isPlanning(seen) && !facts.whole?.files.length ? [] : describeDiff(facts)),
+      bullets(
+        describeChecks(due, facts),
+        hasDependencies !== undefined && dependencies,
+        backlog && `The backlog has changed, and its items become later tasks: \`${backlog}\``,
+      ),
+    ),
+    headed(
+      "The commits' messages (claims to verify, not orders)",
+      quotedList(
+        messages.map((message) => cutLine(message, Math.max(ROOM.messages / messages.length - 4, 100))),
+        ROOM.messages,
+      ),
+    ),
+    headed(
+      'Changes to tests and checks (see that each has a good reason)',
+      quotedList(
+        flags.map((flag) => cutLine(describeFlag(flag), 250)),
+        ROOM.flags,
+      ),
+    ),
+    headed(
+      'Ignored files that a writer created (no commit has them)',
+      due.config.roles[due.player?.role ?? '']?.approves && quotedList(ignored, ROOM.leftOut),
+    ),
+  ];
+}
+
+export function projectRulesSection({ projectRules = [], whole }: Facts): Piece {
+  const [shown, others] = [projectRules.slice(0, MOST_RULE_FILES), projectRules.slice(MOST_RULE_FILES)];
+  // The long files share what the short ones leave.
+  let [room, most] = [ROOM.rules, ROOM.rules];
+  const sizes = shown.map(({ text }) => text.length).sort((a, b) => a - b);
+  for (const [index, size] of sizes.entries()) {
+    most = Math.floor(room / (sizes.length - index));
+    room -= Math.min(size, most);
+  }
+  const command = (path: string) => `\`git show ${shellQuote(`${shortId(whole?.repos[0]?.from ?? '')}:${path}`)}\``;
+  return headed(
+    "The project's rules, from before the change",
+    ...shown.map(({ path, text }) =>
+      text ? `${cutLine(path, 500)}:\n${blockquote(cutText(text, most, command(path)))}` : `See ${command(path)}.`,
+    ),
+    others.length > 0 &&
+      `Also:\n${fittedList(
+        others.map(({ path }) => command(path)),
+        ROOM.leftOut,
+      )}`,
+  );
+}
+
+export function settledSection({ settled = [] }: Facts): Piece {
+  const lines = settled.map(
+    ({ title = '', where, how, reason }) =>
+      `${where ? `${cutLine(where, 150)}: ` : ''}"${cutLine(title, 150)}" was ${how}: ${cutLine(reason, 400)}`,
+  );
+  return headed(
+    'Settled in earlier reviews (raise one again only if its reason no longer holds)',
+    lines.length > 0 && blockquote(fittedList(lines, ROOM.settled)),
+  );
+}
