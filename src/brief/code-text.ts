@@ -1,6 +1,7 @@
 // The brief's sections on the code: the change, the project's rules, and what was settled.
 import { count, shellQuote, shortId } from '../base/text.js';
 import { isPlanning } from '../protocol/plan.js';
+import { isWithin } from '../protocol/unread.js';
 import type { DueTurn } from '../record/branch-state.js';
 import { describeFlag } from '../record/flags/index.js';
 import type { ChangedFile } from './change.js';
@@ -41,13 +42,11 @@ function describeFiles(files: ChangedFile[], room: number): Piece[] {
 function describeDiff({ whole, since, part, unread }: Facts): Piece[] {
   if (!whole) return [];
   const all = `\`${wordDiffCommand(whole)}\``;
-  const asked = part?.files ?? unread?.map((path) => path.replace(/^\.\/|\/+$/g, ''));
-  if (asked) {
-    const names = new Set(asked);
-    const isAsked = ({ path }: ChangedFile) =>
-      names.has(path) || (!part && asked.some((each) => path.startsWith(`${each}/`)));
+  if (part || unread) {
+    const names = new Set(part?.files);
+    const isAsked = ({ path }: ChangedFile) => (unread ? isWithin(path, unread) : names.has(path));
     return [
-      `${part ? 'Your part' : 'What is unread'}: \`${wordDiffCommand(whole, isAsked)}\``,
+      `${unread ? 'What is unread' : 'Your part'}: \`${wordDiffCommand(whole, isAsked)}\``,
       ...describeFiles(whole.files.filter(isAsked), ROOM.files),
       `The whole change, of ${count(whole.files.length, 'file')}: ${all}`,
     ];

@@ -7,7 +7,7 @@ import { clip, line } from './log/words.js';
 const MOST_ROWS = 6;
 const UNKNOWN = '-';
 
-const COUNTS = ['turns', 'raised', 'fixed', 'proved', 'disputed', 'waived'] as const;
+const COUNTS = ['turns', 'raised', 'repeats', 'fixed', 'proved', 'disputed', 'waived'] as const;
 
 const isPartial = ({ usd, turns, turnsWithCost }: Tally) => usd !== null && turnsWithCost < turns;
 const cost = (tally: Tally) => (tally.usd === null ? UNKNOWN : `${dollars(tally.usd)}${isPartial(tally) ? '+' : ''}`);
@@ -34,7 +34,13 @@ export function statsText({ disputes, participants, models, secondApprover }: St
   const byModel = models.some(({ model }) => model)
     ? models.map((each) => [each.model ?? 'unknown', ...findings(each)])
     : [];
+  const sum = (read: (tally: Tally) => number) => participants.reduce((total, each) => total + read(each), 0);
+  const kinds = (['regression', 'failing', 'read'] as const).map(
+    (kind) => `${sum((each) => each.evidence[kind])} ${kind}`,
+  );
   const notes = [
+    sum(({ raised }) => raised) > 0 &&
+      `Evidence: ${kinds.join(', ')}; ${sum(({ tests }) => tests)} with a test to keep.`,
     secondApprover.changed !== null &&
       `A second approver changed ${secondApprover.changed} of the ${count(secondApprover.disputes, 'dispute')} that had one.`,
     participants.some(({ usd }) => usd === null) && `${UNKNOWN} is unknown: no turn's commit records a cost.`,

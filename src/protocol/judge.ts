@@ -89,7 +89,7 @@ function judgeTurn(step: Step, dispute: Dispute, byAgent: boolean): Judgement {
   const config = written && configFor(dispute.turns[0] ?? turn, written);
   const broken = [...dispute.problems, ...badConfig];
   if (isUsers(turn) && turn.next === 'DONE' && turn.turn > 0) {
-    problems.push(...numbering({ turn, dispute }), ...(broken.length ? changedFlag({ turn, changes }) : []));
+    problems.push(...numbering({ turn, dispute }), ...(broken.length ? changedFlag({ ...step, turn }) : []));
     if (config && !broken.length) problems.push(...format(playOf(step, turn, dispute, config)));
     return { ...judgement, config };
   }

@@ -1,6 +1,6 @@
 // What review found and what it cost, summed over disputes. What is unknown is null.
-import type { Turn } from '../schema/types.js';
-import { isProved, isWaived, ledgerOf, type Objection } from './ledger.js';
+import type { Evidence, Turn } from '../schema/types.js';
+import { evidenceOf, isProved, isWaived, ledgerOf, type Objection } from './ledger.js';
 import type { Seal } from './seal.js';
 import { isUsers } from './step.js';
 
@@ -14,6 +14,11 @@ export interface SealedDispute {
 export interface Tally {
   turns: number;
   raised: number;
+  /** Those that said `same`. */
+  repeats: number;
+  /** Those with each kind of evidence, and those that came with a test. */
+  evidence: Record<Evidence, number>;
+  tests: number;
   fixed: number;
   proved: number;
   disputed: number;
@@ -33,7 +38,7 @@ export interface Stats {
   participants: (Tally & { name: string; approves: boolean; writes: boolean })[];
   /** Approvers' turns only. */
   models: (Tally & { model: string | null })[];
-  /** The disputes with several approvers, and those in which a fault was fixed that a later approver raised. */
+  /** The disputes with several approvers, and those in which a fault was fixed that only a later approver raised. */
   secondApprover: { disputes: number; changed: number | null };
 }
 
@@ -97,11 +102,15 @@ const rounded = (usd: number) => Number(usd.toFixed(6));
 function tally(entries: Entry[]): Tally {
   const raised = entries.flatMap((entry) => entry.raised);
   const claims = entries.flatMap((entry) => entry.claims);
+  const countWith = (evidence: Evidence) => raised.filter((objection) => evidenceOf(objection) === evidence).length;
   const turnsWithCost = entries.filter(hasCost).length;
   const priced = groupBy(entries, ({ dispute }) => dispute).flatMap(([, own]) => (own.every(hasCost) ? own : []));
   return {
     turns: entries.length,
     raised: raised.length,
+    repeats: raised.filter(({ same }) => same).length,
+    evidence: { regression: countWith('regression'), failing: countWith('failing'), read: countWith('read') },
+    tests: raised.filter(({ test }) => test).length,
     fixed: countFixed(entries),
     proved: raised.filter(isProved).length,
     disputed: raised.filter(({ thread }) => thread.some(({ says }) => says === 'disputed')).length,
@@ -113,6 +122,10 @@ function tally(entries: Entry[]): Tally {
     fixesRejected: claims.filter(Boolean).length,
   };
 }
+
+/** A repeat would have been fixed without it. */
+const hasOwnFix = (entries: Entry[]) =>
+  entries.some(({ raised }) => raised.some((each) => !each.same && isFixed(each)));
 
 export function sumUp(disputes: SealedDispute[]): Stats {
   const byDispute = disputes.map(listEntries);
@@ -133,6 +146,6 @@ export function sumUp(disputes: SealedDispute[]): Stats {
       entries.filter(({ approves }) => approves).map((entry) => ({ ...entry, earlierUsd: undefined })),
       ({ seal }) => seal?.model || null,
     ).map(([model, own]) => ({ model, ...tally(own) })),
-    secondApprover: { disputes: later.length, changed: later.length ? later.filter(countFixed).length : null },
+    secondApprover: { disputes: later.length, changed: later.length ? later.filter(hasOwnFix).length : null },
   };
 }

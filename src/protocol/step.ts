@@ -22,6 +22,8 @@ export interface Step {
   actor?: Actor;
   /** The commit belongs to the record of a review, the only place where `author` is valid. */
   review?: boolean;
+  /** The commit belongs to a condensed record, which has neither the earlier states of the code nor the backlog's. */
+  condensed?: boolean;
   /** The keys to trust in place of those in `before`: the gate starts from the keys at the start of its range. */
   keys?: Keys;
   /** Absent where none is needed, before the commit is made, and where the runner is still to sign it. */

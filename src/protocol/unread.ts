@@ -7,9 +7,12 @@ export function listExcused(ledger: Ledger): string[] {
   return [...new Set(ledger.turns.flatMap(({ turn, unread = [] }) => (turn < answered ? unread : [])))];
 }
 
+const asFolder = (path: string) => `${path.replace(/^\.(\/|$)|\/+$/g, '')}/`;
+
+/** Whether a file is among some paths of `unread`, or in a folder that is. */
+export const isWithin = (file: string, paths: string[]): boolean =>
+  paths.map(asFolder).some((folder) => folder === '/' || asFolder(file).startsWith(folder));
+
 /** What a turn has left unread with no excuse. With any such path it cannot approve, and asks the user. */
-export function listUnread(ledger: Ledger, { unread = [] }: Partial<TurnFields> = {}): string[] {
-  const asFolder = (path: string) => path.replace(/^\.\//, '').replace(/\/*$/, '/');
-  const excused = unread.length ? listExcused(ledger).map(asFolder) : [];
-  return unread.filter((path) => !excused.some((folder) => asFolder(path).startsWith(folder)));
-}
+export const listUnread = (ledger: Ledger, { unread = [] }: Partial<TurnFields> = {}): string[] =>
+  unread.filter((path) => !isWithin(path, listExcused(ledger)));

@@ -1,4 +1,5 @@
 import { makeBrief } from '../../brief/facts.js';
+import { listSecrets } from '../../fence/secrets.js';
 import { openRepo } from '../../git/repo.js';
 import { readBranchState } from '../../record/branch-state.js';
 import { readSeatLabel } from '../../record/seat.js';
@@ -8,6 +9,8 @@ import { print } from '../output.js';
 export const briefCommand = command('brief', 'print the prompt for whoever is next', 'disput brief | less').action(
   async () => {
     const repo = openRepo();
-    print(await makeBrief(repo, await readBranchState(repo), { seat: readSeatLabel(repo) !== undefined }));
+    const state = await readBranchState(repo);
+    listSecrets(repo, state.config);
+    print(await makeBrief(repo, state, { seat: readSeatLabel(repo) !== undefined }));
   },
 );

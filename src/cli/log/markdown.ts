@@ -1,4 +1,5 @@
 import { listMoves } from '../../protocol/moves.js';
+import { type Fault, groupFaults } from './faults.js';
 import { inert } from './inert.js';
 import type { Base, LogReport, ReportedTurn, Thread } from './report.js';
 import * as words from './words.js';
@@ -8,22 +9,32 @@ const MAX_LENGTH = 60_000;
 
 const section = (title: string, lines: string[]) => (lines.length ? ['', `### ${title}`, '', ...lines] : []);
 
-function threadLines(objection: Thread): string[] {
-  const { id, severity, title, detail, where, by, proof, thread } = objection;
+function headline(objection: Thread): string {
+  const { id, severity, title, where, by, proof, test, evidence } = objection;
   const fate = [words.fateOf(objection), words.gradeFix(objection)].filter(Boolean).join('; ');
   const facts = [severity, `by ${inert(by)}`, where && `at ${inert(where)}`, proof && `proof ${inert(proof.file)}`];
+  const more = [test && `test ${inert(test)}`, evidence && `evidence: ${evidence}`];
+  return `**${id}** (${fate}) ${inert(title ?? '')} — ${[...facts, ...more].filter(Boolean).join(', ')}`;
+}
+
+const remarkLine = ({ turn, participant, says, note }: Thread['thread'][number]) =>
+  `- Turn ${turn}, ${inert(participant)} **${says}** it${note ? `: ${inert(note)}` : ''}`;
+
+function faultLines(fault: Fault): string[] {
+  const remarks = fault.thread.map(remarkLine);
   return [
-    `- **${id}** (${fate}) ${inert(title ?? '')} — ${facts.filter(Boolean).join(', ')}`,
-    ...(detail ? [`  - Why: ${inert(detail, MAX_LENGTH)}`] : []),
-    ...thread.map(
-      ({ turn, participant, says, note }) =>
-        `  - Turn ${turn}, ${inert(participant)} **${says}** it${note ? `: ${inert(note)}` : ''}`,
-    ),
+    `- ${headline(fault)}`,
+    ...(fault.detail ? [`  - Why: ${inert(fault.detail, MAX_LENGTH)}`] : []),
+    ...remarks.map((remark) => `  ${remark}`),
+    ...fault.repeats.flatMap((repeat) => [
+      `  - The same fault: ${headline(repeat)}`,
+      ...repeat.thread.map(remarkLine).flatMap((remark) => (remarks.includes(remark) ? [] : `    ${remark}`)),
+    ]),
   ];
 }
 
-function groupOf({ state, thread }: Thread): string {
-  if (state !== 'closed') return 'Not closed';
+function groupOf({ state, thread, repeats }: Fault): string {
+  if (state !== 'closed' || repeats.some((repeat) => repeat.state !== 'closed')) return 'Not closed';
   const last = thread.findLast(({ says }) => says !== 'closed')?.says;
   if (last === 'fixed') return 'What review caught';
   return last === 'disputed' || last === 'deferred' ? 'Disputed or deferred' : 'Waived or closed without a fix';
@@ -32,9 +43,12 @@ function groupOf({ state, thread }: Thread): string {
 const GROUPS = ['Not closed', 'What review caught', 'Disputed or deferred', 'Waived or closed without a fix'];
 
 function decisionLines(turn: ReportedTurn, index: number, turns: ReportedTurn[]): string[] {
-  if (turn.question) {
+  const question = [turn.question, turn.unread?.length && `Not read: ${turn.unread.join(', ')}`]
+    .filter(Boolean)
+    .join(' ');
+  if (turn.question || (question && turn.next === 'USER')) {
     const waits = index === turns.length - 1 ? ' (not answered yet)' : '';
-    return [`- Turn ${turn.turn}, ${inert(turn.participant)} asked${waits}: ${inert(turn.question)}`];
+    return [`- Turn ${turn.turn}, ${inert(turn.participant)} asked${waits}: ${inert(question)}`];
   }
   if (turn.participant !== 'user' || turn.turn === 0) return [];
   const deeds = listMoves(turn).map(({ id, says }) => `${says} ${id}`);
@@ -59,12 +73,17 @@ export function markdownOf(report: LogReport): string {
   const players = participants.filter(({ name }) => name !== 'user').map(({ name, role }) => `${name} (${role})`);
   const details = turns[0]?.turn === 0 && turns[0].body;
   const broken = problems.map((problem) => `- In ${inert(words.problemText(problem))}`);
+  const faults = groupFaults(objections);
   const whole = [
     `## ${inert(words.titleOf(report))}`,
     '',
     `Outcome: **${outcome}** — ${inert(words.detailOf(report))}.`,
     ...(details ? ['', `Task: ${inert(details, 2000)}`] : []),
     ...(players.length ? ['', `Participants: ${inert(players.join(', '))}.`] : []),
+    ...section(
+      'The approval',
+      words.describeCover(report).map((each) => `- ${inert(each, 4000)}`),
+    ),
     ...section('The record is broken', broken),
     ...section(
       words.FLAGS_TITLE,
@@ -72,7 +91,9 @@ export function markdownOf(report: LogReport): string {
     ),
     ...section('Earlier work', base ? baseLines(base) : []),
     ...section("The user's decisions", turns.flatMap(decisionLines)),
-    ...GROUPS.flatMap((group) => section(group, objections.filter((o) => groupOf(o) === group).flatMap(threadLines))),
+    ...GROUPS.flatMap((group) =>
+      section(group, faults.filter((fault) => groupOf(fault) === group).flatMap(faultLines)),
+    ),
   ].join('\n');
   const cut = whole.length > MAX_LENGTH;
   const text = cut ? `${whole.slice(0, whole.lastIndexOf('\n', MAX_LENGTH))}\n\nThe rest is left out here.` : whole;

@@ -1,10 +1,12 @@
 import { folderOf } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
 import { MAX_BYTES } from '../../base/source.js';
-import { type Commit, readCommit, readFile } from '../../git/objects.js';
+import { readChange } from '../../brief/change.js';
+import { type Commit, findCommit, readCommit, readFile } from '../../git/objects.js';
 import { isAncestor, revList } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
-import { isProved, ledgerOf, type Objection } from '../../protocol/ledger.js';
+import { matcher } from '../../protocol/globs.js';
+import { evidenceOf, isProved, type Ledger, ledgerOf, type Objection } from '../../protocol/ledger.js';
 import type { Outcome } from '../../protocol/outcome.js';
 import { listRounds } from '../../protocol/panel.js';
 import { findEndOfPlanning } from '../../protocol/plan.js';
@@ -12,6 +14,8 @@ import { configFor } from '../../protocol/review.js';
 import type { Seal } from '../../protocol/seal.js';
 import { parseSeal } from '../../protocol/seal.js';
 import type { Dispute } from '../../protocol/state.js';
+import { isFixed } from '../../protocol/stats.js';
+import { isWithin, listExcused } from '../../protocol/unread.js';
 import { findDiffStart } from '../../record/baseline.js';
 import type { KeptDispute } from '../../record/catalog.js';
 import { findKeptCommits, judgeKept } from '../../record/catalog.js';
@@ -19,7 +23,7 @@ import type { Flag } from '../../record/flags/index.js';
 import { findFlags } from '../../record/flags/index.js';
 import { ownCommits, type TurnCommit } from '../../record/history.js';
 import { configAt } from '../../record/state.js';
-import type { Turn, TurnFields } from '../../schema/types.js';
+import type { Config, Evidence, Turn, TurnFields } from '../../schema/types.js';
 
 export interface ReportedTurn extends TurnFields {
   body: string;
@@ -44,7 +48,11 @@ export interface Proof {
   script: string | null;
 }
 
-export interface Thread extends Omit<Objection, 'proof' | 'proofTurn'> {
+export interface Thread extends Omit<Objection, 'proof' | 'proofTurn' | 'evidence'> {
+  /** Null for a proof that was never run on the base. */
+  evidence?: Evidence | null;
+  /** With a `test`: the text of the record's copy. Null if that is missing or over 1 MB. */
+  testScript?: string | null;
   /** The latest, since a ruling that upholds may bring a new one. */
   proof: Proof | null;
   proofs: (Proof & { turn: number })[];
@@ -55,6 +63,18 @@ export interface Base {
   commit: string;
   /** From the base to turn 0, oldest first. Null if this clone cannot tell. */
   commits: { commit: string; subject: string }[] | null;
+}
+
+/** What an approval covers. */
+export interface Cover {
+  /** The files that the approvers were to read. Null if this clone cannot tell what the dispute changed. */
+  files: string[] | null;
+  leftOut: { path: string; why: string }[];
+  /** The checks that passed on the approved code. */
+  checks: string[];
+  /** The ids of the objections that were fixed. */
+  proved: string[];
+  onTrust: string[];
 }
 
 /** All that `log` shows of one dispute, and what `--json` prints. */
@@ -72,6 +92,8 @@ export interface LogReport {
   participants: { name: string; role: string }[];
   turns: ReportedTurn[];
   objections: Thread[];
+  /** Null unless it is approved. */
+  covers: Cover | null;
   /** Null if this clone cannot tell what the dispute changed. */
   flags: Flag[] | null;
   problems: Problem[];
@@ -89,22 +111,22 @@ async function baseOf(repo: Repo, base: string, opening: Commit | undefined): Pr
 
 async function readThread(repo: Repo, head: Commit, { name, turns }: Dispute, objection: Objection): Promise<Thread> {
   const raised = turns.find(({ turn }) => turn === objection.turn)?.objections?.find(({ id }) => id === objection.id);
-  const proofs: Thread['proofs'] = [];
-  for (const { turn, proof: file } of [{ turn: objection.turn, proof: raised?.proof }, ...objection.thread]) {
-    if (!file) continue;
+  const read = async (file: string): Promise<Proof> => {
     const source = await readFile(repo, head.tree, `${folderOf(name)}/${file}`);
-    proofs.push({
-      turn,
-      file,
-      script: source && source.size <= MAX_BYTES ? new TextDecoder().decode(source.bytes) : null,
-    });
+    return { file, script: source && source.size <= MAX_BYTES ? new TextDecoder().decode(source.bytes) : null };
+  };
+  const proofs: Thread['proofs'] = [];
+  for (const { turn, proof } of [{ turn: objection.turn, proof: raised?.proof }, ...objection.thread]) {
+    if (proof) proofs.push({ turn, ...(await read(proof)) });
   }
   const { proofTurn: _, ...rest } = objection;
   const latest = proofs.at(-1);
   return {
     ...rest,
+    evidence: evidenceOf(objection),
     proof: latest ? { file: latest.file, script: latest.script } : null,
     proofs,
+    ...(objection.testCopy && { testScript: (await read(objection.testCopy)).script }),
     proved: isProved(objection),
   };
 }
@@ -121,18 +143,36 @@ function reported(
   return { ...turn, commit: commit?.id ?? null, date: commit?.date ?? null, ...place, ...seal };
 }
 
-/** The flags of all that the dispute changed. After a squash, that is what the squashed commit changed. */
-async function readFlags(
-  repo: Repo,
-  opening: Turn | undefined,
-  turnCommits: TurnCommit[],
-): Promise<Flag[] | undefined> {
+type Range = { start: string; end: Commit } | undefined;
+
+/** Where all that the dispute changed starts and ends. After a squash, that is what the squashed commit changed. */
+async function findRange(repo: Repo, opening: Turn | undefined, turnCommits: TurnCommit[]): Promise<Range> {
   const first = turnCommits.find(({ turns }) => turns.includes(0));
-  const last = turnCommits[0]?.commit;
-  if (!first || !last) return undefined;
-  const start =
+  const end = turnCommits[0]?.commit;
+  if (!first || !end) return undefined;
+  const named =
     first.turns.length > 1 ? first.commit.parents[0] : findDiffStart(repo, ownCommits(turnCommits), opening);
-  return findFlags(repo, start, last);
+  const start = named && (await findCommit(repo, named));
+  return start ? { start: start.id, end } : undefined;
+}
+
+async function readCover(repo: Repo, ledger: Ledger, config: Config | undefined, range: Range): Promise<Cover> {
+  const changed = range && (await readChange(repo, range.start, range.end.id, config)).files;
+  const unread = listExcused(ledger);
+  const isTouched = (globs: string[]) => changed?.map(({ path }) => path).some(matcher(globs));
+  const fixed = ledger.objections.filter(isFixed);
+  return {
+    files: changed?.flatMap(({ path, leftOut }) => (leftOut || isWithin(path, unread) ? [] : path)) ?? null,
+    leftOut: [
+      ...unread.map((path) => ({ path, why: 'unread' })),
+      ...(changed ?? []).flatMap(({ path, leftOut }) =>
+        leftOut && !isWithin(path, unread) ? { path, why: leftOut } : [],
+      ),
+    ],
+    checks: (config?.checks ?? []).flatMap(({ run, paths }) => (!paths || isTouched(paths) ? run : [])),
+    proved: fixed.filter(isProved).map(({ id }) => id),
+    onTrust: fixed.filter((objection) => !isProved(objection)).map(({ id }) => id),
+  };
 }
 
 /** The report, and the commits that brought the turns, which the diffs are read from. */
@@ -152,6 +192,7 @@ export async function readReport(repo: Repo, kept: KeptDispute): Promise<[LogRep
   const placeOfTurn = (turn: Turn) => ({ round: roundOfTurn.get(turn) ?? null, planning: turn.turn < planned });
   const roles = new Map(dispute.turns.map(({ participant, role }) => [participant, role]));
   if (outcome === 'open') for (const { name, role } of config?.participants ?? []) roles.set(name, role);
+  const range = await findRange(repo, first, turnCommits);
   const report: LogReport = {
     dispute: dispute.name,
     task: first?.task ?? null,
@@ -164,7 +205,8 @@ export async function readReport(repo: Repo, kept: KeptDispute): Promise<[LogRep
     participants: [...roles].map(([name, role]) => ({ name, role })),
     turns: dispute.turns.map((turn) => reported(turn, commits.get(turn.turn), placeOfTurn(turn))),
     objections: await Promise.all(ledger.objections.map((each) => readThread(repo, head, dispute, each))),
-    flags: (await readFlags(repo, first, turnCommits)) ?? null,
+    covers: outcome === 'approved' ? await readCover(repo, ledger, config, range) : null,
+    flags: (range && (await findFlags(repo, range.start, range.end))) ?? null,
     problems,
   };
   return [report, turnCommits];

@@ -2,6 +2,7 @@ import { pad } from '../../base/paths.js';
 import { plain } from '../../base/text.js';
 import { listMoves } from '../../protocol/moves.js';
 import { colors } from '../output.js';
+import { groupFaults } from './faults.js';
 import type { Base, LogReport, ReportedTurn, Thread } from './report.js';
 import * as words from './words.js';
 
@@ -27,7 +28,7 @@ function baseLines(base: Base): string[] {
 }
 
 function turnLines(turn: ReportedTurn): string[] {
-  const { participant, role, commit, date, question, round } = turn;
+  const { participant, role, commit, date, question, round, unread } = turn;
   const who =
     participant === 'user' ? bold(participant) : `${bold(participant)} (${role}${round ? `, round ${round}` : ''})`;
   const seal = words.describeSeal(turn);
@@ -38,12 +39,13 @@ function turnLines(turn: ReportedTurn): string[] {
     ...(seal ? [`     ${dim(`played by ${seal}`)}`] : []),
     ...(moves.length ? [`     ${moves.join(', ')}`] : []),
     ...quoted(turn.body, '     '),
+    ...(unread?.length ? [`     did not read ${line(unread.join(', '))}`] : []),
     ...(question ? ['     asks the user', ...quoted(question, '     ')] : []),
   ];
 }
 
-function threadLines(objection: Thread): string[] {
-  const { id, severity, state, title, detail, where, turn, by, to, proofs, thread } = objection;
+function threadLines(objection: Thread, isRepeat = false): string[] {
+  const { id, severity, state, title, detail, where, turn, by, to, proofs, thread, test, testCopy } = objection;
   const margin = '       ';
   const proofLines = (inTurn: number) =>
     proofs
@@ -54,7 +56,7 @@ function threadLines(objection: Thread): string[] {
       ]);
   const grade = words.gradeFix(objection);
   return [
-    `${bold(id)} ${(state === 'closed' ? green : red)(`[${severity}, ${state}]`)} ${bold(line(title ?? ''))}`,
+    `${isRepeat ? `  ${id}, the same fault` : bold(id)} ${(state === 'closed' ? green : red)(`[${severity}, ${state}]`)} ${(isRepeat ? dim : bold)(line(title ?? ''))}`,
     `  ${yellow(pad(turn))} ${by} raised it${to && ` to ${to}`}${where ? `, at ${line(where)}` : ''}`,
     ...quoted(detail?.trimEnd(), margin),
     ...proofLines(turn),
@@ -63,6 +65,8 @@ function threadLines(objection: Thread): string[] {
       ...quoted(remark.note, margin),
       ...proofLines(remark.turn),
     ]),
+    ...(objection.evidence ? [`  evidence, ${words.describeEvidence(objection)}`] : []),
+    ...(test ? [`  its test, ${line(test)}, is kept as ${line(testCopy ?? '')}`] : []),
     ...(grade ? [`  the fix is ${(objection.proved ? green : yellow)(grade)}`] : []),
   ];
 }
@@ -73,10 +77,15 @@ export function terminalOf(report: LogReport): string {
     bold(words.titleOf(report)),
     dim(line(dispute)),
     `${OUTCOME[outcome](outcome)}: ${words.detailOf(report)}`,
+    ...words.describeCover(report).map((each) => `  ${each}`),
     ...problems.map((problem) => `${red('broken record:')} ${words.problemText(problem)}`),
     ...(base ? baseLines(base) : []),
   ];
-  const threads = objections.length ? [[bold('Objections')], ...objections.map(threadLines)] : [];
+  const faults = groupFaults(objections).map((fault) => [
+    ...threadLines(fault),
+    ...fault.repeats.flatMap((repeat) => threadLines(repeat, true)),
+  ]);
+  const threads = faults.length ? [[bold('Objections')], ...faults] : [];
   const flags = words.listFlags(report).map((flag) => `  ${flag}`);
   const flagged = flags.length ? [[yellow(words.FLAGS_TITLE), ...flags]] : [];
   return [heading, ...flagged, ...turns.map(turnLines), ...threads].map((lines) => lines.join('\n')).join('\n\n');

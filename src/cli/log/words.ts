@@ -1,5 +1,5 @@
 import type { Problem } from '../../base/problem.js';
-import { count, dollars, oneLine, plain } from '../../base/text.js';
+import { count, dollars, listOf, oneLine, plain } from '../../base/text.js';
 import { isWaived } from '../../protocol/ledger.js';
 import { countTurns } from '../../protocol/moves.js';
 import { isFixed } from '../../protocol/stats.js';
@@ -58,6 +58,32 @@ export function deedOf({ turn, participant, next, verdict, changed, answers, pla
 export function gradeFix(objection: Thread): 'proved' | 'on trust' | undefined {
   if (objection.proved) return 'proved';
   return isFixed(objection) ? 'on trust' : undefined;
+}
+
+const EVIDENCE = {
+  regression: 'regression: its proof passes on the base',
+  failing: 'failing: its proof fails on the base too',
+  read: 'read: it has no proof',
+};
+
+/** Empty for a proof that was never run on the base. */
+export const describeEvidence = ({ evidence }: Pick<Thread, 'evidence'>): string =>
+  evidence ? EVIDENCE[evidence] : '';
+
+/** What an approval covers, a line each. Nothing for a dispute that is not approved. */
+export function describeCover({ covers }: LogReport, untracked: string[] = []): string[] {
+  if (!covers) return [];
+  const { files, checks, proved, onTrust } = covers;
+  const leftOut = [...covers.leftOut, ...untracked.map((path) => ({ path, why: 'untracked' }))];
+  const named = (names: string[]) =>
+    names.slice(0, 20).join(', ') + (names.length > 20 ? ` and ${names.length - 20} more` : '');
+  return [
+    files && `covers ${count(files.length, 'file')}${files.length ? `: ${listOf(files)}` : ''}`,
+    leftOut.length > 0 && `left out: ${named(leftOut.map(({ path, why }) => `${path} (${why})`))}`,
+    checks.length ? `checks that passed: ${checks.join('; ')}` : 'no checks',
+    proved.length > 0 && `fixes proved: ${proved.join(', ')}`,
+    onTrust.length > 0 && `fixes taken on trust: ${onTrust.join(', ')}`,
+  ].flatMap((each) => (each ? line(each) : []));
 }
 
 /** Who really played a turn and at what cost, as far as its seal says. */

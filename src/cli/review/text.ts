@@ -2,13 +2,16 @@
 
 import { formatProblems } from '../../base/problem.js';
 import { count, oneLine, shortId } from '../../base/text.js';
+import { parsePlace } from '../../protocol/place.js';
 import { describeFlag } from '../../record/flags/index.js';
 import type { Obstacles } from '../../runner/review/author.js';
 import { annotation } from '../lint/annotations.js';
+import { type Fault, listFaults } from '../log/faults.js';
 import type { LogReport, Thread } from '../log/report.js';
-import { detailOf, FLAGS_TITLE, listFlags } from '../log/words.js';
+import { describeCover, describeEvidence, detailOf, FLAGS_TITLE, listFlags } from '../log/words.js';
+import type { CallFacts } from './scope.js';
 
-export interface ReviewResult extends Obstacles {
+export interface ReviewResult extends Obstacles, Partial<CallFacts> {
   /** Absent if the first turn was refused, and no review began. */
   report?: LogReport;
   question?: string;
@@ -24,28 +27,48 @@ export interface ReviewResult extends Obstacles {
   isMerged: boolean;
 }
 
-const listWaiting = ({ report }: ReviewResult): Thread[] =>
-  report?.objections.filter(({ state }) => state !== 'closed') ?? [];
+const faultsOf = ({ report }: ReviewResult): Fault[] => listFaults(report?.objections ?? []);
 
-const proofCommand = ({ id, proof }: Thread): string | null => proof && `disput review --proof ${id}`;
+const reviewCommand = ({ others }: Partial<CallFacts>) => `disput review${others ? ` ${others}` : ''}`;
 
-/** `where` is an agent's text. It counts as a place only if it looks like one. */
-function placeIn({ where = '' }: Thread): { file?: string; line?: number } {
-  const [, file, number] = /^([^\s:]+)(?::(\d+))?/.exec(where) ?? [];
-  return { file, line: number ? Number(number) : undefined };
-}
+const proofCommand = ({ id, proof }: Thread, result: Partial<CallFacts>): string | null =>
+  proof && `${reviewCommand(result)} --proof ${id}`;
 
 const quoted = (text: string | undefined) => (text ? [text.replace(/^/gm, '  | ')] : []);
 
-export function describeObjection(objection: Thread): string {
-  const { id, where, severity, by, title, detail, proof, thread } = objection;
+/** The end of a proof's output, which is where a test framework says what failed. */
+const tailOf = (output = '') => output.trimEnd().split('\n').slice(-20).join('\n').slice(-2000);
+
+function evidenceLines(objection: Thread, result: Partial<CallFacts>): string[] {
+  const { id, proof, test, evidence } = objection;
+  return [
+    ...(evidence ? [`  evidence, ${describeEvidence(objection)}`] : []),
+    ...(proof ? [`  proof: ${proofCommand(objection, result)}    # ${oneLine(proof.file)}`] : []),
+    ...quoted(tailOf(result.outputs?.[id])),
+    ...(test && !result.others ? [`  to keep its test: disput review --keep ${id}    # ${oneLine(test)}`] : []),
+  ];
+}
+
+const remarkLines = (remarks: Thread['thread']) =>
+  remarks.flatMap(({ participant, says, note }) => [`  ${participant} ${says} it`, ...quoted(note)]);
+
+/** A repeat takes one line, and more only for a proof or a ruling of its own. */
+function describeFault(fault: Thread & Partial<Fault>, result: Partial<CallFacts>): string {
+  const { id, where, severity, by, title, detail } = fault;
   return [
     oneLine(`${where ? `${where}: ` : ''}${id} (${severity}, by ${by}) ${title}`),
     ...quoted(detail),
-    ...thread.flatMap(({ participant, says, note }) => [`  ${participant} ${says} it`, ...quoted(note)]),
-    ...(proof ? [`  proof: ${proofCommand(objection)}    # ${oneLine(proof.file)}`] : []),
+    ...remarkLines(fault.thread),
+    ...evidenceLines(fault, result),
+    ...(fault.repeats ?? []).flatMap((repeat) => [
+      `  ${repeat.id}, by ${repeat.by}, is the same fault, and takes the same answer: ${oneLine(repeat.title ?? '')}`,
+      ...remarkLines(repeat.thread.filter(({ says }) => says === 'upheld')),
+      ...(repeat.proof ? evidenceLines(repeat, result) : []),
+    ]),
   ].join('\n');
 }
+
+export const describeObjection = (objection: Thread): string => describeFault(objection, {});
 
 function describeEarlier({ isEarlier, isTextUnused, base }: ReviewResult): string {
   if (!isEarlier) return '';
@@ -53,69 +76,106 @@ function describeEarlier({ isEarlier, isTextUnused, base }: ReviewResult): strin
   return `\n  this is the earlier approval: no approver was started${unused}\n  a person asks again with --fresh; for commits up to ${shortId(base)}, give an earlier --base`;
 }
 
-function describeWayOn(result: ReviewResult): string {
-  const { report, question, unanswered, problems, isOutdated } = result;
-  if (report?.outcome === 'approved') {
-    const approval = `approved ${detailOf(report)}${describeEarlier(result)}`;
-    if (isOutdated)
-      return `${approval}\n  the work has changed since: to have that reviewed too, run \`disput review\` again`;
-    const landing = result.isDetached
-      ? 'only a review on a branch can be landed'
-      : result.isMerged
-        ? 'it is merged already, so there is nothing to land'
-        : 'a person commits it with `disput land`';
-    return report.kept === 'review' ? `${approval}\n  ${landing}; read the dialogue with \`disput log\`` : approval;
+function describeApproval(result: ReviewResult, report: LogReport): string {
+  const { others, isOutdated, isDetached, isMerged } = result;
+  const cover = describeCover(report, result.scope?.leftOut).map((each) => `\n  ${each}`);
+  const approval = `approved ${detailOf(report)}${cover.join('')}${describeEarlier(result)}`;
+  if (isOutdated) {
+    return `${approval}\n  the work has changed since: to have that reviewed too, run \`${reviewCommand(result)}\` again`;
   }
-  if (question)
-    return `the review waits for the user:\n${quoted(question)}\n  the user answers with: disput decide "..."`;
-  if (problems.length) return 'no approver was started: mend that, then run `disput review` again';
-  const waiting = listWaiting(result);
-  const id = unanswered[0] ?? waiting[0]?.id ?? 'O1';
+  if (others) return `${approval}\n  read the dialogue with \`disput log ${others}\``;
+  const landing = isDetached
+    ? 'only a review on a branch can be landed'
+    : isMerged
+      ? 'it is merged already, so there is nothing to land'
+      : 'a person commits it with `disput land`';
+  return report.kept === 'review' ? `${approval}\n  ${landing}; read the dialogue with \`disput log\`` : approval;
+}
+
+function describeWayOn(result: ReviewResult): string {
+  const { report, question, unanswered, problems, others } = result;
+  const review = reviewCommand(result);
+  if (report?.outcome === 'approved') return describeApproval(result, report);
+  if (question) {
+    return `the review waits for the user:\n${quoted(question)}\n  the user answers with: disput decide ${others ? `${others} ` : ''}"..."`;
+  }
+  if (problems.length) return `no approver was started: mend that, then run \`${review}\` again`;
+  const faults = faultsOf(result);
+  const id = unanswered[0] ?? faults[0]?.id ?? 'O1';
+  const minor = faults.filter(({ severity }) => severity === 'minor');
   return [
     unanswered.length
       ? `no approver was started, since ${unanswered.join(', ')} ${unanswered.length > 1 ? 'have' : 'has'} no answer`
-      : `${count(waiting.length, 'objection')} to answer`,
-    '  fix the code and run `disput review` again: an objection whose proof passes then is answered',
-    `  for any other: disput review --fixed ${id}, or: disput review --disagree ${id} "why"`,
+      : `${count(faults.length, 'objection')} to answer`,
+    `  ${others ? 'when the code is fixed,' : 'fix the code and'} run \`${review}\` again: an objection whose proof passes then is answered`,
+    `  for any other: ${review} --fixed ${id}, or: ${review} --disagree "${id}=why"`,
+    ...(minor.length === 0
+      ? []
+      : minor.length === faults.length
+        ? [
+            `  only minor ones are left: with the code unchanged, \`${review} --defer all\` ends the review and starts no agent`,
+          ]
+        : [`  to put off a minor one: ${review} --defer ${minor[0]?.id}`]),
   ].join('\n');
 }
 
 export function reviewAsText(result: ReviewResult): string {
   const flags = result.report ? listFlags(result.report) : [];
   return [
-    ...listWaiting(result).map(describeObjection),
+    ...faultsOf(result).map((fault) => describeFault(fault, result)),
     ...(flags.length ? [[`${FLAGS_TITLE}:`, ...flags.map((flag) => `  ${flag}`)].join('\n')] : []),
     ...(result.problems.length ? [formatProblems(result.problems)] : []),
     describeWayOn(result),
   ].join('\n\n');
 }
 
-export const reviewAsJson = ({ report, question, unanswered, problems, isOutdated, isEarlier }: ReviewResult) => ({
-  outcome: report?.outcome ?? 'open',
-  dispute: report?.dispute ?? null,
-  objections: (report?.objections ?? []).map((each) => ({ ...each, ...placeIn(each), command: proofCommand(each) })),
-  question: question ?? null,
-  unanswered,
-  problems,
-  flags: report?.flags ?? null,
-  outdated: isOutdated,
-  earlier: isEarlier,
-});
+export function reviewAsJson(result: ReviewResult) {
+  const { report, question, unanswered, problems, isOutdated, isEarlier, outputs } = result;
+  return {
+    outcome: report?.outcome ?? 'open',
+    dispute: report?.dispute ?? null,
+    objections: (report?.objections ?? []).map((each) => ({
+      ...each,
+      ...parsePlace(each.where),
+      command: proofCommand(each, result),
+      output: outputs?.[each.id] ?? null,
+    })),
+    faults: faultsOf(result).map(({ id, severity, repeats }) => ({
+      id,
+      severity,
+      repeats: repeats.map((each) => each.id),
+    })),
+    covers: report?.covers ?? null,
+    question: question ?? null,
+    unanswered,
+    problems,
+    flags: report?.flags ?? null,
+    outdated: isOutdated,
+    earlier: isEarlier,
+  };
+}
+
+function annotateFault(fault: Fault, result: ReviewResult): string {
+  const all = [fault, ...fault.repeats];
+  const shown = all.find(({ proof }) => proof) ?? fault;
+  const evidence = [shown.evidence && `Evidence, ${describeEvidence(shown)}`, shown.test && `Its test: ${shown.test}`];
+  const message = [fault.title, fault.detail, ...evidence, tailOf(result.outputs?.[shown.id])]
+    .filter(Boolean)
+    .join('\n');
+  const title = `disput ${all.map(({ id, by }) => `${id}, by ${by}`).join(' and ')}`;
+  const finding = { file: fault.file, line: fault.line, message, fix: proofCommand(shown, result) ?? undefined };
+  return annotation(fault.severity === 'blocking' ? 'error' : 'warning', title, finding);
+}
 
 /** An agent's text appears only inside annotations, where it cannot become a workflow command. */
 export function reviewAsAnnotations(result: ReviewResult): string {
   const { report, question, problems } = result;
-  const waiting = listWaiting(result);
+  const faults = faultsOf(result);
   return [
-    ...waiting.map((each) => {
-      const message = [each.title, each.detail].filter(Boolean).join('\n');
-      const finding = { ...placeIn(each), message, fix: proofCommand(each) ?? undefined };
-      return annotation(
-        each.severity === 'blocking' ? 'error' : 'warning',
-        `disput ${each.id}, by ${each.by}`,
-        finding,
-      );
-    }),
+    ...faults.map((fault) => annotateFault(fault, result)),
+    ...(report?.covers
+      ? [annotation('notice', 'The approval', { message: describeCover(report, result.scope?.leftOut).join('\n') })]
+      : []),
     ...problems.map((problem) => annotation('error', `disput [${problem.rule}]`, problem)),
     ...(question ? [annotation('error', 'A question for the user', { message: question })] : []),
     ...(report?.flags ?? []).map((flag) =>
@@ -123,6 +183,6 @@ export function reviewAsAnnotations(result: ReviewResult): string {
     ),
     report?.outcome === 'approved'
       ? `approved${describeEarlier(result)}`
-      : `not approved: ${count(waiting.length, 'objection')}`,
+      : `not approved: ${count(faults.length, 'objection')}`,
   ].join('\n');
 }

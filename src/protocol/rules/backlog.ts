@@ -37,7 +37,7 @@ export function* userItems({ backlog }: Step): Iterable<Problem> {
 
 export function* backlog(play: Play): Iterable<Problem> {
   const { turn, was } = play;
-  if (isUsers(turn)) return;
+  if (isUsers(turn) || play.condensed) return;
   yield* userItems(play);
   const after = play.backlog?.after.value ?? [];
   // A review's record is kept off the branch, so its backlog would reach nobody.

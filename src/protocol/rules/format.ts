@@ -1,4 +1,3 @@
-import type { Change } from '../../base/paths.js';
 import { folderOf, isCode } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
 import type { Config, Turn } from '../../schema/types.js';
@@ -14,12 +13,16 @@ const at = (turn: Turn, path: (string | number)[], message: string, fix: string)
   fix,
 });
 
-export function* changedFlag({ turn, changes }: { turn: Turn; changes: Change[] }): Iterable<Problem> {
+export function* changedFlag({
+  turn,
+  changes,
+  condensed,
+}: Pick<Play, 'turn' | 'changes' | 'condensed'>): Iterable<Problem> {
   const code = changes.find(({ path }) => isCode(path));
   if (code && !turn.changed) {
     const fix = 'write `changed: true`, or let `disput turn --finish` fill it in';
     yield at(turn, ['changed'], `the commit changes ${code.path}, but the turn does not say "changed"`, fix);
-  } else if (!code && turn.changed) {
+  } else if (!code && turn.changed && !condensed) {
     const fix = 'stage the work with `git add`, or write `changed: false`';
     yield at(turn, ['changed'], 'the turn says "changed", but the commit changes nothing outside .disput/', fix);
   }
