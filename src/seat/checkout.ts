@@ -1,73 +1,134 @@
-import { createHash } from 'node:crypto';
+// Puts a tree, with its submodules, into a seat. Git runs with the source's git directory, so its filters and its promisor
+// remote serve, and nothing runs under a config that an agent could have written.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { listFolder, statOrNothing } from '../base/files.js';
 import { runTool } from '../base/tools.js';
+import type { Setting } from '../git/config-text.js';
 import type { Repo } from '../git/repo.js';
-import { git } from '../git/run.js';
-import { writeGitDirectory } from './git-directory.js';
+import { records, TRUE_HISTORY, tryGit } from '../git/run.js';
+import { openSubmodule } from '../git/submodules.js';
+import { readSettings, withoutFilters, writeConfig, writeGitDirectory } from './git-directory.js';
+import { digest, discard, privateFolder } from './pool.js';
 
-/** A hook's own variables would aim git at the repository that is being committed to. */
-const aimedAt = ({ gitDir }: Repo, root: string, index?: string): NodeJS.ProcessEnv => ({
-  GIT_DIR: gitDir,
-  GIT_WORK_TREE: root,
-  GIT_INDEX_FILE: index,
-  GIT_COMMON_DIR: undefined,
-});
-
-const PLAIN = [
-  'core.hooksPath=/dev/null',
-  'core.fsmonitor=false',
-  'core.untrackedCache=false',
-  'core.splitIndex=false',
-  'index.sparse=false',
-  'submodule.recurse=false',
-  'checkout.workers=0',
-];
-
-export interface Checking {
-  /** The repository that has the objects. Its filters apply. */
+/** One repository of a seat, as it was given: the seat itself, or a submodule. */
+export interface Checkout {
+  /** The repository that has the objects. */
   source: Repo;
-  /** The work tree whose submodules are at hand. */
-  origin: string;
   root: string;
-  /** A folder outside `root` for the indexes, which make a later checkout touch only what has changed. */
-  indexes: string;
-  branch: string;
   head: string;
   tree: string;
-  signal?: AbortSignal;
+  /** The runner's own index of the files. With it, a later checkout touches only what has changed. */
+  index: string;
+  /** What git must be told besides the source's config. */
+  overrides: Setting[];
+  submodules: Checkout[];
 }
 
-export function findSubmodule(folder: string): Repo | undefined {
-  if (!fs.existsSync(path.join(folder, '.git'))) return undefined;
-  const env = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-  const gitDir = git({ root: folder }, ['rev-parse', '--absolute-git-dir'], { env });
-  return { root: folder, gitDir, commonDir: gitDir };
+const PLAIN = {
+  'core.hooksPath': '/dev/null',
+  'core.fsmonitor': 'false',
+  'core.untrackedCache': 'false',
+  'core.splitIndex': 'false',
+  'core.ignoreStat': 'false',
+  'core.safecrlf': 'false',
+  'index.sparse': 'false',
+  'submodule.recurse': 'false',
+  'checkout.workers': '0',
+  // A file that the person's own checkout has only as a pointer stays one.
+  'lfs.skipDownloadErrors': 'true',
+};
+
+/** The options and variables that aim git at a seat's files. They replace those that a hook has passed on. */
+export function aimedAt({ source, root, index, overrides }: Omit<Checkout, 'head' | 'tree' | 'submodules'>) {
+  const options = [...Object.entries(PLAIN), ...overrides].flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+  const place = { GIT_DIR: source.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: index || undefined };
+  return { options, env: { ...TRUE_HISTORY, ...place, GIT_COMMON_DIR: undefined, LC_ALL: 'C' } };
 }
 
-/** Makes `root` a repository that holds `tree` and its submodules, and no other file but ignored ones. Gives the submodules' paths, nested ones too. */
-export async function checkOut(checking: Checking): Promise<string[]> {
-  const { source, origin, root, indexes, branch, head, tree, signal } = checking;
-  const index = path.join(indexes, `index-${createHash('sha1').update(root).digest('hex')}`);
-  const env = aimedAt(source, root, index);
-  const run = (...args: string[]) =>
-    runTool('git', [...PLAIN.flatMap((each) => ['-c', each]), ...args], { cwd: root, env, signal });
-  const isReused = fs.existsSync(index);
+export const allCheckouts = (checkout: Checkout): Checkout[] => [checkout, ...checkout.submodules.flatMap(allCheckouts)];
+
+/** Whether a submodule has a commit, if need be after a fetch from its own remote. */
+export function fetchCommit({ root }: Repo, commit: string): boolean {
+  const works = (...args: string[]) =>
+    tryGit({ root, isSubmodule: true }, args, { env: { GIT_TERMINAL_PROMPT: '0' } }).code === 0;
+  const has = () => works('cat-file', '-e', `${commit}^{commit}`);
+  return has() || (works('fetch', '-q') && has()) || works('fetch', '-q', 'origin', commit);
+}
+
+/** Adds a path and the folders above it. */
+export function addWithFolders(paths: Set<string>, file: string): void {
+  for (let at = file; at !== '.' && !paths.has(at); at = path.dirname(at)) paths.add(at);
+}
+
+export interface Checking {
+  /** The seat's folder, and the root of its outermost repository. */
+  folder: string;
+  top: string;
+  /** The person's work trees. A submodule comes from the first that has it checked out. */
+  origins: string[];
+  branch: string;
+  isUntrusted?: boolean;
+  /** `config` renews only that and the hooks. `files` leaves the git directory as it is, but for the index. */
+  renews: 'all' | 'config' | 'files';
+  signal: AbortSignal;
+  warn(message: string): void;
+  /** These gather paths from `top`: the tracked files and their folders, the tracked links, and the outermost of all else. */
+  found: { tracked: Set<string>; links: string[]; untracked: string[] };
+}
+
+export async function checkOut(
+  checking: Checking,
+  { source, root, head, tree }: Pick<Checkout, 'source' | 'root' | 'head' | 'tree'>,
+): Promise<Checkout> {
+  const { folder, top, origins, isUntrusted, renews, signal, found } = checking;
+  const [gitDir, id] = [path.join(root, '.git'), digest(root)];
+  const fromTop = (name: string) => path.join(path.relative(top, root), name);
+  const drop = (place: string) => discard(path.dirname(folder), place);
+  const settings = readSettings(source);
+  const isOn = (pattern: RegExp) => settings.findLast(([key]) => pattern.test(key))?.[1] === 'true';
+  // A seat has all files, so that checks see what a clone has, unless they would have to be downloaded.
+  const isSparse = isOn(/^core\.sparsecheckout$/) && isOn(/^remote\..*\.promisor$/);
+  const overrides: Setting[] = [['core.sparseCheckout', `${isSparse}`], ...(isUntrusted ? withoutFilters(settings) : [])];
+  const index = path.join(folder, `index-${id}`);
+  const checkout: Checkout = { source, root, head, tree, index, overrides, submodules: [] };
+  const { options, env } = aimedAt(checkout);
+  const run = (...args: string[]) => runTool('git', [...options, ...args], { cwd: root, env, signal });
+
+  if (!statOrNothing(root)?.isDirectory()) drop(root);
   fs.mkdirSync(root, { recursive: true });
-  writeGitDirectory(path.join(root, '.git'), source, branch, head, { env: aimedAt(source, source.root) });
-  await run('read-tree', '--reset', '-u', '--end-of-options', tree);
-  if (isReused) await run('clean', '-ffdq');
-  if (fs.existsSync(index)) fs.cpSync(index, path.join(root, '.git', 'index'), { preserveTimestamps: true });
-
-  const listed = fs.existsSync(path.join(root, '.gitmodules')) ? await run('ls-files', '--stage', '-z') : '';
-  const declared = listed ? await run('config', '--file', '.gitmodules', '-z', '--list') : '';
-  const submodules: string[] = [];
-  for (const [, commit = '', name = ''] of listed.matchAll(/(?:^|\0)160000 (\w+) \d\t([^\0]+)/g)) {
-    const submodule = declared.includes(`.path\n${name}\0`) && findSubmodule(path.join(origin, name));
-    if (!submodule) continue;
-    const place = { source: submodule, origin: submodule.root, root: path.join(root, name) };
-    const nested = await checkOut({ ...checking, ...place, branch: 'refs/heads/seat', head: commit, tree: commit });
-    submodules.push(name, ...nested.map((each) => `${name}/${each}`));
+  if (renews === 'all') {
+    drop(gitDir);
+    writeGitDirectory(gitDir, source, head, root === top ? checking.branch : undefined);
   }
-  return submodules;
+  const remotesFile = path.join(privateFolder(folder), id);
+  const isSha256 = head.length > 40;
+  if (renews !== 'files') writeConfig(gitDir, { source, settings, remotesFile, isSha256, isSparse, isUntrusted });
+  if (renews === 'config') return checkout;
+
+  await run('read-tree', '--reset', '-u', '--end-of-options', tree);
+  if (isSparse && (await run('ls-files', '--', '.disput')))
+    await run('restore', '--ignore-skip-worktree-bits', '--', '.disput');
+  if (fs.existsSync(index)) fs.cpSync(index, path.join(gitDir, 'index'), { preserveTimestamps: true });
+  const [entries = '', others = ''] = await Promise.all([
+    run('ls-files', '--stage', '-z'),
+    run('ls-files', '--others', '--directory', '-z'),
+  ]);
+  found.untracked.push(...records(others, '\0').map((name) => fromTop(name.replace(/\/$/, ''))));
+  for (const [, mode, commit = '', name = ''] of entries.matchAll(/(\d+) (\w+) \d\t([^\0]+)\0/g)) {
+    addWithFolders(found.tracked, fromTop(name));
+    if (mode === '120000') found.links.push(fromTop(name));
+    if (mode !== '160000') continue;
+    const place = path.join(root, name);
+    const places = origins.map((origin) => path.join(origin, fromTop(name)));
+    const submodule = openSubmodule(places.find(openSubmodule) ?? '');
+    if (submodule && fetchCommit(submodule, commit)) {
+      checkout.submodules.push(await checkOut(checking, { source: submodule, root: place, head: commit, tree: commit }));
+      continue;
+    }
+    if (submodule) checking.warn(`the seats lack the submodule ${fromTop(name)}: its commit ${commit} cannot be fetched`);
+    if (renews === 'all') for (const stray of listFolder(place)) drop(path.join(place, stray));
+  }
+  return checkout;
 }

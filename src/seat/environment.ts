@@ -1,15 +1,17 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { isWithin } from '../fence/sandbox/settings.js';
 import { mainWorkTree } from '../git/config.js';
 import type { Repo } from '../git/repo.js';
 import { git } from '../git/run.js';
 import { readSeatLabel } from '../record/seat.js';
+import type { Guardrails } from '../schema/types.js';
 import { writePythonRedirect } from './python.js';
 
-/** The work trees whose paths may be in the person's environment and installs, when `repo` is not the main one. */
-export function listOrigins(repo: Repo): string[] {
+/** The work trees whose paths may be in the person's environment and installs, innermost first. None for the main one. */
+function listOrigins(repo: Repo): string[] {
   const main = repo.gitDir === repo.commonDir ? undefined : mainWorkTree(repo);
-  return readSeatLabel(repo)?.origins ?? (main ? [main] : []);
+  return readSeatLabel(repo)?.origins.toSorted((a, b) => b.length - a.length) ?? (main ? [main] : []);
 }
 
 const SEARCH_PATHS = ['PATH', 'VIRTUAL_ENV', 'PYTHONPATH', 'NODE_PATH'];
@@ -33,5 +35,16 @@ export function workTreeEnv(repo: Repo): NodeJS.ProcessEnv {
   if (git(repo, ['ls-files', '--', '*.py'], { env: own })) {
     env.PYTHONPATH = [writePythonRedirect(repo, origins), env.PYTHONPATH].filter(Boolean).join(':');
   }
-  return { ...env, DISPUT_SEAT: readSeatLabel(repo)?.number.toString() };
+  const label = readSeatLabel(repo);
+  return { ...env, DISPUT_SEAT: label?.number?.toString(), DISPUT_HOME: label?.origins[0] };
+}
+
+/** What a seat may not read is what the person's work trees may not, in both places. */
+export function guardrailsIn(repo: Repo, guardrails: Guardrails): Guardrails {
+  const label = readSeatLabel(repo);
+  const sandbox = guardrails.sandbox || (label?.sandbox ?? false);
+  if (typeof sandbox !== 'object' || !sandbox.deny_read) return { ...guardrails, sandbox };
+  const relative = sandbox.deny_read.filter((file) => !/^[~/]/.test(file));
+  const there = (label?.origins ?? []).flatMap((origin) => relative.map((file) => path.join(origin, file)));
+  return { ...guardrails, sandbox: { ...sandbox, deny_read: [...sandbox.deny_read, ...there] } };
 }

@@ -5,69 +5,110 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { remove, writeWhole } from '../base/files.js';
 import { shellQuote } from '../base/text.js';
+import type { Setting } from '../git/config-text.js';
 import type { Repo } from '../git/repo.js';
-import type { GitOptions } from '../git/run.js';
-import { git, records, tryGit } from '../git/run.js';
+import { git, records } from '../git/run.js';
 
-/** The settings that decide what a file looks like in the work tree, and who commits. */
-const INHERITED =
-  '^(user\\.(name|email)|filter\\..*|core\\.(autocrlf|eol|filemode|ignorecase|symlinks|precomposeunicode|excludesfile))$';
+/** What decides how a file looks in the work tree, and who commits. */
+const OF_FILES =
+  /^(user\.(name|email)|(filter|diff|merge)\..*\..*|branch\..*\.(remote|merge)|core\.(autocrlf|eol|filemode|ignorecase|symlinks|precomposeunicode|excludesfile|attributesfile))$/;
+const OF_REMOTES = /^remote\..*\.(url|fetch|promisor|partialclonefilter)$/;
+const OF_ACCESS = /^((credential|http|url|protocol|submodule)\..*|lfs\.(?!storage).*|core\.sshcommand)$/;
+const FILTER = /^(filter\.(?!lfs\.).*\.(clean|smudge|process|required)|diff\..*\.textconv)$/;
 
-const refuseOtherRefs = (branch: string) => `#!/bin/sh
-[ "$1" = prepared ] || exit 0
-while read -r old new ref; do
-  case $ref in ${shellQuote(branch)}) ;; refs/heads/*)
-    echo "disput: refused [rewrite]: in a seat an agent may not touch $ref" >&2
-    exit 1 ;;
-  esac
-done
-`;
-
-function configText(source: Repo, head: string, options: GitOptions): string {
-  const quoted = (value: string) => `"${value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;
-  const inherited = records(tryGit(source, ['config', '-z', '--get-regexp', INHERITED], options).stdout, '\0').map(
-    (entry) => {
-      const [, section, middle, name, value = 'true'] =
-        /^([^.]+)(?:\.([^\n]*))?\.([^.\n]+)(?:\n(.*))?$/s.exec(entry) ?? [];
-      return `[${section}${middle ? ` ${quoted(middle)}` : ''}]\n${name} = ${quoted(value)}`;
-    },
-  );
-  const format =
-    head.length > 40
-      ? 'repositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256'
-      : 'repositoryFormatVersion = 0';
-  return [
-    ...inherited,
-    '[gc]\nauto = 0\n[maintenance]\nauto = false',
-    `[core]\nbare = false\nhooksPath = .git/hooks\n${format}\n`,
-  ].join('\n');
+export function readSettings(source: Repo): Setting[] {
+  const listing = git({ root: source.root, isSubmodule: true }, ['--git-dir', source.gitDir, 'config', '-z', '--list']);
+  return records(listing, '\0').map((entry) => {
+    const [key = '', ...lines] = entry.split('\n');
+    return [key, lines.length ? lines.join('\n') : 'true'];
+  });
 }
 
-/** Makes `gitDir` anew, with `branch` at `head` and a copy of the other branches and the tags. */
-export function writeGitDirectory(
-  gitDir: string,
-  source: Repo,
-  branch: string,
-  head: string,
-  options: GitOptions,
-): void {
-  const refs = records(
-    git(
-      source,
-      ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/remotes', 'refs/tags'],
-      options,
-    ),
+/** Somebody else's code gets files as they are stored: a filter other than LFS's may decrypt them. */
+export const withoutFilters = (settings: Setting[]): Setting[] =>
+  settings.filter(([key]) => FILTER.test(key) && key.startsWith('filter.')).map(([key]) => [key, '']);
+
+/** A filter runs with the source's git directory, where git-crypt and its like keep their keys. So no key is copied. */
+function lendFilter({ gitDir }: Repo, [key, value]: Setting): Setting {
+  if (!FILTER.test(key) || key.endsWith('.required') || !value) return [key, value];
+  const folder = /\.(clean|smudge)$/.test(key) ? gitDir.replaceAll('%', '%%') : gitDir;
+  return [key, `export GIT_DIR=${shellQuote(folder)} GIT_WORK_TREE="$PWD"; ${value}`];
+}
+
+function lendRemote({ root }: Repo, [key, value]: Setting, isUntrusted?: boolean): Setting[] {
+  if (!/^remote\..*\.url$/.test(key)) return [[key, value]];
+  const url = /^[^/]*:|^~/.test(value) ? value : path.resolve(root, value);
+  return [
+    [key, isUntrusted ? url.replace(/^((?!ssh)[\w+]+:\/\/)[^/]*@|\?.*/g, '$1') : url],
+    [key.replace(/url$/, 'pushurl'), 'disput-refuses-pushes'],
+  ];
+}
+
+function configText(settings: Setting[]): string {
+  const quoted = (value: string) => `"${value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  const entries = settings.map(([key, value]) => {
+    const [, section, middle, name] = /^([^.]+)(?:\.(.*))?\.([^.]+)$/.exec(key) ?? [];
+    return `[${section}${middle ? ` ${quoted(middle)}` : ''}]\n${name} = ${quoted(value)}\n`;
+  });
+  return entries.join('');
+}
+
+interface Lending {
+  source: Repo;
+  settings: Setting[];
+  /** Where the settings of the remotes go. */
+  remotesFile: string;
+  isSha256: boolean;
+  isSparse: boolean;
+  isUntrusted?: boolean;
+}
+
+/** Writes a seat's config anew, and removes its hooks. */
+export function writeConfig(gitDir: string, lending: Lending): void {
+  const { source, settings, remotesFile, isSha256, isSparse, isUntrusted } = lending;
+  const remotes = settings.filter(([key]) => OF_REMOTES.test(key) || (!isUntrusted && OF_ACCESS.test(key)));
+  const lent = remotes.flatMap((each): Setting[] =>
+    // An empty value resets the list. Otherwise a header of the person's global config would be sent twice.
+    each === remotes.find(([key]) => key === each[0] && key.endsWith('.extraheader'))
+      ? [[each[0], ''], each]
+      : lendRemote(source, each, isUntrusted),
   );
-  const files: Record<string, string> = {
-    HEAD: `ref: ${branch}\n`,
-    [branch]: `${head}\n`,
-    'packed-refs': refs.map((line) => `${line}\n`).join(''),
-    'objects/info/alternates': `${path.join(source.commonDir, 'objects')}\n`,
-    config: configText(source, head, options),
+  writeWhole(remotesFile, configText(lent), { mode: 0o600 });
+  const ofFiles = settings.filter(([key]) => OF_FILES.test(key) && !(isUntrusted && FILTER.test(key)));
+  const own = {
+    'core.repositoryFormatVersion': isSha256 ? '1' : '0',
+    ...(isSha256 && { 'extensions.objectFormat': 'sha256' }),
+    'core.bare': 'false',
+    'core.hooksPath': '.git/hooks',
+    'core.fsmonitor': 'false',
+    'core.splitIndex': 'false',
+    'core.sparseCheckout': String(isSparse),
+    'gc.auto': '0',
+    'maintenance.auto': 'false',
+    'include.path': remotesFile,
   };
-  remove(gitDir);
+  const filters = isUntrusted ? withoutFilters(settings) : [];
+  const config = [...ofFiles.map((each) => lendFilter(source, each)), ...filters, ...Object.entries(own)];
+  writeWhole(path.join(gitDir, 'config'), configText(config));
+  for (const name of ['hooks', 'disput/hooks', 'index.lock', 'HEAD.lock']) remove(path.join(gitDir, name));
+}
+
+/** Fills an empty `gitDir`, with a copy of the branches and tags. HEAD is at `head`, on `branch` if there is one. */
+export function writeGitDirectory(gitDir: string, source: Repo, head: string, branch?: string): void {
+  const query = ['for-each-ref', '--format=%(objectname) %(refname) %(symref)', 'refs/heads', 'refs/remotes', 'refs/tags'];
+  const listing = git({ root: source.root, isSubmodule: true }, ['--git-dir', source.gitDir, ...query]);
+  const refs = records(listing).map((line) => line.split(' '));
+  const sparse = path.join(source.gitDir, 'info/sparse-checkout');
+  const files: Record<string, string> = {
+    ...Object.fromEntries(refs.flatMap(([, ref, target]) => (target ? [[ref, `ref: ${target}\n`]] : []))),
+    ...(branch ? { HEAD: `ref: ${branch}\n`, [branch]: `${head}\n` } : { HEAD: `${head}\n` }),
+    'packed-refs': refs.map(([id, ref, target]) => (target ? '' : `${id} ${ref}\n`)).join(''),
+    // LFS also finds the source's own objects by this file.
+    'objects/info/alternates': `${path.join(source.commonDir, 'objects')}\n`,
+    ...(fs.existsSync(sparse) && { 'info/sparse-checkout': `${fs.readFileSync(sparse, 'utf8')}\n/.disput/\n` }),
+  };
+  fs.mkdirSync(path.join(gitDir, 'refs'), { recursive: true });
   for (const [name, text] of Object.entries(files)) writeWhole(path.join(gitDir, name), text);
-  writeWhole(path.join(gitDir, 'hooks', 'reference-transaction'), refuseOtherRefs(branch), { mode: 0o777 });
   for (const name of ['shallow', 'info/exclude', 'info/attributes']) {
     const from = path.join(source.commonDir, name);
     if (fs.existsSync(from)) writeWhole(path.join(gitDir, name), fs.readFileSync(from));

@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, writeWhole } from '../base/files.js';
+import { writeWhole } from '../base/files.js';
 import type { Repo } from '../git/repo.js';
 import { ownPath } from '../record/layout.js';
 
@@ -43,26 +43,4 @@ export function writePythonRedirect(repo: Repo, origins: string[]): string {
   const text = `ORIGINS = ${JSON.stringify(origins)}\nROOT = ${JSON.stringify(repo.root)}\n${REDIRECT}`;
   if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== text) writeWhole(file, text);
   return path.dirname(file);
-}
-
-/** The files of a virtual environment that hold its own path or that of an editable install. */
-const NAMES_A_PATH = /\.(pth|egg-link)$|^_+editable.*\.py$/;
-const LARGEST_SCRIPT = 1 << 20;
-
-/** Makes the copy of a virtual environment belong to the work tree `to`. Only the files that `isNew` are changed. */
-export function relocateVenv(folder: string, from: string, to: string, isNew: (file: string) => boolean): void {
-  const inside = (...names: string[]) =>
-    listFolder(path.join(folder, ...names)).map((name) => path.join(folder, ...names, name));
-  const installs = listFolder(path.join(folder, 'lib')).flatMap((python) => inside('lib', python, 'site-packages'));
-  const [old, now] = [from, to].map((root) => Buffer.from(root).toString('latin1')) as [string, string];
-  for (const file of [...inside('bin'), ...installs.filter((each) => NAMES_A_PATH.test(path.basename(each)))]) {
-    // Behind a link lie files that are not the copy's.
-    if (!isNew(file) || fs.realpathSync(path.dirname(file)) !== path.dirname(file)) continue;
-    const stats = fs.lstatSync(file);
-    const text = stats.isFile() && stats.size < LARGEST_SCRIPT ? fs.readFileSync(file, 'latin1') : '';
-    if (!text.includes(old) || text.includes('\0')) continue;
-    // A sibling such as `project-lib` keeps its name.
-    const parts = text.split(old).map((part, index) => (index === 0 ? '' : /^[\w.-]/.test(part) ? old : now) + part);
-    writeWhole(file, Buffer.from(parts.join(''), 'latin1'), { exactMode: stats.mode & 0o777 });
-  }
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { explainError } from '../base/errors.js';
-import { listFolder, remove } from '../base/files.js';
+import { listFolder, remove, saveJson } from '../base/files.js';
 import { textOf } from '../base/source.js';
 import { runFenced } from '../fence/index.js';
 import { isWritable } from '../fence/scratch.js';
@@ -9,10 +9,10 @@ import type { Repo } from '../git/repo.js';
 import type { Trial, TrialResult } from '../protocol/rules/trials.js';
 import { passes } from '../protocol/rules/trials.js';
 import { ownPath } from '../record/layout.js';
+import { readSeatLabel } from '../record/seat.js';
 import { readWorkFile } from '../record/work-file.js';
 import type { Config } from '../schema/types.js';
-import { workTreeEnv } from './environment.js';
-import { guardrailsIn } from './seat.js';
+import { guardrailsIn, workTreeEnv } from './environment.js';
 
 function commandOf(repo: Repo, trial: Trial): string[] {
   if (trial.rule === 'checks') return ['sh', '-c', trial.command];
@@ -64,6 +64,7 @@ export async function runTrial(repo: Repo, config: Config, trial: Trial, options
       seconds: config.limits.turn_seconds,
       signal,
       outputFile,
+      onSpawn: readSeatLabel(repo) && ((handle) => saveJson(ownPath(repo, 'runner', 'trial.json'), handle)),
     });
     const result = { code, timedOut, tail, outputFile };
     if (passes(result)) return { ...result, flaky: failures || undefined };

@@ -1,0 +1,291 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { EXIT, Failure } from '../base/errors.js';
+import { listFolder, loadJson, remove, saveJson, statOrNothing } from '../base/files.js';
+import { indent, listOf } from '../base/text.js';
+import type { Handle } from '../fence/index.js';
+import { endLeftovers } from '../fence/index.js';
+import { closeReader } from '../git/batch.js';
+import { mainWorkTree } from '../git/config.js';
+import type { Repo } from '../git/repo.js';
+import { git } from '../git/run.js';
+import { passes } from '../protocol/rules/trials.js';
+import { ownPath } from '../record/layout.js';
+import type { SeatLabel } from '../record/seat.js';
+import { readSeatLabel } from '../record/seat.js';
+import type { Config } from '../schema/types.js';
+import type { Checking, Checkout } from './checkout.js';
+import { addWithFolders, allCheckouts, checkOut } from './checkout.js';
+import { isDependency, isTooLarge, listIgnored, listUntracked } from './dependencies.js';
+import { guardSeat } from './guard.js';
+import { isDiskFull, mirror } from './mirror.js';
+import type { SeatState } from './pool.js';
+import { claimSeat, digest, discard, folderOfSeat, poolOf, readState, stateFile, tidyPools } from './pool.js';
+import { findInSeat } from './relocate.js';
+import { runTrial } from './trial.js';
+
+export interface SeatsOptions {
+  signal: AbortSignal;
+  warn(message: string): void;
+  during<T>(setup: { command: string; participant?: string }, body: () => Promise<T>): Promise<T>;
+  /** Names a review of somebody else's code. Its seats serve no other, and get no ignored file but dependencies. */
+  untrusted?: string;
+  /** Runs the seats' programs in the sandbox, whatever the config says. */
+  sandbox?: boolean;
+}
+
+export interface Seating extends Pick<SeatLabel, 'branch' | 'head' | 'participant' | 'number'> {
+  name: string;
+  /** What the files and the index hold, if not what `head` does. */
+  tree?: string;
+  config: Config;
+  /** If the seat is still at this branch and head, its partial work stays as it is. */
+  resume?: boolean;
+  signal?: AbortSignal;
+}
+
+/** One call of `open`. */
+interface Opening extends Checking {
+  seat: Repo;
+  seating: Seating;
+  state: SeatState;
+}
+
+const save = ({ folder, state }: Opening) => saveJson(stateFile(folder), state);
+
+/** The seats that one call uses. */
+export class Seats {
+  private readonly pool: string;
+  private readonly held = new Map<string, { seat: Repo; lock: string }>();
+  /** By folder, the code on which `setup` last ran in this call. */
+  private readonly setUpFor = new Map<string, string>();
+  private readonly tooLarge = new Map<string, Promise<boolean>>();
+  private readonly told = new Set<string>();
+
+  constructor(
+    private readonly home: Repo,
+    private readonly options: SeatsOptions,
+  ) {
+    this.pool = poolOf(home);
+  }
+
+  /** Makes or updates a seat that no other live process holds. A name that is opened again gives the same seat. */
+  async open(seating: Seating): Promise<Repo & { isResumed: boolean }> {
+    const { signal = this.options.signal, branch, head, config, participant, number } = seating;
+    try {
+      const seat = await this.claim(seating);
+      const folder = folderOfSeat(seat);
+      const setup = config.setup.join('\n');
+      const before = readState(folder);
+      const kept = before?.root === seat.root && before.setup === setup ? before : undefined;
+      const isResumed = Boolean(
+        seating.resume && before?.branch === branch && before.checkout?.head === head && fs.existsSync(seat.gitDir),
+      );
+      const blank = { setup, copies: [], privateCopies: [], excluded: [], followed: {} };
+      const isWriters = participant !== undefined && number === undefined;
+      const opening: Opening = {
+        ...{ seat, seating, folder, branch, signal, top: seat.root, origins: this.listWorkTrees() },
+        state: { ...blank, ...(isResumed ? before : kept), root: seat.root, branch, isWriters },
+        isUntrusted: this.options.untrusted !== undefined,
+        renews: isResumed ? 'config' : 'all',
+        warn: (message) => this.warn(message),
+        found: { tracked: new Set(), links: [], untracked: [] },
+      };
+      await (isResumed ? this.resume(opening) : this.update(opening));
+      if (participant) guardSeat(seat);
+      save(opening);
+      return Object.assign(seat, { isResumed });
+    } catch (error) {
+      if (signal.aborted) throw new Failure('interrupted', undefined, EXIT.interrupted);
+      if (!isDiskFull(error)) throw error;
+      const fix = 'free some space, or set XDG_CACHE_HOME to a folder on another disk, then try again';
+      throw new Failure(`the disk is full, so no seat can be made in ${this.pool}`, fix);
+    }
+  }
+
+  /** The call ends: private copies go, and the seats are released and capped. Waits for no large deletion. */
+  close(): void {
+    for (const { seat, lock } of this.held.values()) {
+      closeReader(seat);
+      remove(lock);
+    }
+    this.held.clear();
+    this.setUpFor.clear();
+    tidyPools(this.home);
+  }
+
+  private warn(message: string): void {
+    if (!this.told.has(message)) this.options.warn(message);
+    this.told.add(message);
+  }
+
+  private listWorkTrees(): string[] {
+    const { home } = this;
+    const listing = git(home, ['worktree', 'list', '--porcelain', '-z']);
+    const roots = [...listing.matchAll(/(?:^|\0)worktree ([^\0]+)\0(?!bare)/g)].map(([, root = '']) => root);
+    const all = [...(readSeatLabel(home)?.origins ?? []), home.root, ...roots];
+    return [...new Set(all)].filter((root) => root !== home.commonDir);
+  }
+
+  private async claim({ name, branch }: Seating): Promise<Repo> {
+    const { untrusted } = this.options;
+    let held = this.held.get(name);
+    if (!held) {
+      const key = [name.replace(/[^\w-]/g, '_'), ...(untrusted === undefined ? [] : [digest(untrusted)])].join('+');
+      const { folder, lock } = await claimSeat(this.pool, key, branch);
+      // It has the project's own name, which some tools go by.
+      const root = path.join(folder, 'tree', path.basename(mainWorkTree(this.home) ?? this.home.root));
+      const gitDir = path.join(root, '.git');
+      const seat = { root, gitDir, commonDir: gitDir, isSubmodule: true };
+      held = { seat, lock };
+      this.held.set(name, held);
+      const handles = listFolder(ownPath(seat, 'runner')).map((file) => loadJson<Handle>(ownPath(seat, 'runner', file)));
+      for (const handle of handles) if (handle) await endLeftovers(handle);
+    }
+    closeReader(held.seat);
+    return held.seat;
+  }
+
+  private label({ seat, seating, origins, isUntrusted }: Opening): void {
+    const { branch, head, participant, number } = seating;
+    const label = { branch, head, participant, number, origins, untrusted: isUntrusted, sandbox: this.options.sandbox };
+    saveJson(ownPath(seat, 'seat.json'), label satisfies SeatLabel);
+  }
+
+  private async resume(opening: Opening): Promise<void> {
+    const { state } = opening;
+    for (const each of state.checkout ? allCheckouts(state.checkout) : []) await checkOut(opening, each);
+    this.label(opening);
+    const isMissing = (name: string) => !statOrNothing(path.join(state.root, name));
+    await this.copy(opening, state.privateCopies.filter(isMissing), 'resumed');
+  }
+
+  private async update(opening: Opening): Promise<void> {
+    const { seat, seating, state, folder, found, signal } = opening;
+    const given = { source: this.home, root: seat.root, head: seating.head, tree: seating.tree ?? seating.head };
+    state.checkout = undefined;
+    save(opening);
+    const checkout = await checkOut(opening, given).catch((error) => {
+      if (signal.aborted || isDiskFull(error)) throw error;
+      // A killed git leaves a lock, and an agent may leave folders that git cannot write to.
+      discard(this.pool, folder);
+      Object.assign(found, { tracked: new Set(), links: [], untracked: [] });
+      state.copies = [];
+      return checkOut(opening, given);
+    });
+    this.label(opening);
+    this.relocateTrackedLinks(opening, checkout);
+    if (state.setup) await this.setUp(opening, checkout);
+    else await this.copyIgnored(opening, checkout);
+    const patterns = state.excluded.map((name) => `\n/${name.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}`);
+    fs.mkdirSync(path.join(seat.gitDir, 'info'), { recursive: true });
+    fs.appendFileSync(path.join(seat.gitDir, 'info', 'exclude'), `${patterns.join('')}\n`);
+    state.checkout = checkout;
+  }
+
+  /** Git is told not to watch such a link, so it is no change of an agent's. */
+  private relocateTrackedLinks({ top, origins, found }: Opening, checkout: Checkout): void {
+    for (const link of found.links.map((name) => path.join(top, name))) {
+      if (!statOrNothing(link)?.isSymbolicLink()) continue;
+      const led = path.resolve(path.dirname(link), fs.readlinkSync(link));
+      const own = !led.startsWith(top) && findInSeat(led, { from: this.home.root, to: top, origins, followed: {} });
+      if (!own) continue;
+      fs.unlinkSync(link);
+      fs.symlinkSync(own, link);
+      const { root } = allCheckouts(checkout).findLast((each) => link.startsWith(`${each.root}/`)) ?? checkout;
+      git({ root, isSubmodule: true }, ['update-index', '--assume-unchanged', '--', link]);
+    }
+  }
+
+  /** Removes all that is neither tracked nor one of the seat's copies. */
+  private clean({ top, state, found }: Opening): void {
+    const [copies, above] = [new Set(state.copies), new Set<string>()];
+    for (const name of copies) addWithFolders(above, name);
+    const prune = (name: string): void => {
+      const place = path.join(top, name);
+      if (copies.has(name)) return;
+      if (!above.has(name) || !statOrNothing(place)?.isDirectory()) discard(this.pool, place);
+      else for (const entry of listFolder(place)) prune(`${name}/${entry}`);
+    };
+    for (const name of found.untracked) prune(name);
+  }
+
+  private async copy({ top, folder, origins, state, signal }: Opening, names: string[], stamp: string): Promise<void> {
+    const { root: from } = this.home;
+    const relocation = { from, to: top, origins, followed: state.followed };
+    const stamps = ['read', 'written'].map((side) => path.join(folder, `${stamp}.${side}`)) as [string, string];
+    const unread = await mirror({ from, to: top, names, stamps, pool: this.pool, relocation, signal });
+    if (unread.length) this.warn(`the seats lack all or part of ${listOf(unread)}, which cannot be read`);
+  }
+
+  private async copyIgnored(opening: Opening, checkout: Checkout): Promise<void> {
+    const { state, folder, origins, found, isUntrusted, signal } = opening;
+    const { root } = this.home;
+    const ignored = await listIgnored(checkout, [...origins, folder], signal);
+    Object.assign(state, { copies: [], privateCopies: [] });
+    for (const name of ignored.filter((each) => !found.tracked.has(each))) {
+      const isPrivate = !isDependency(root, name);
+      if (isPrivate && isUntrusted) continue;
+      if (isPrivate && !this.tooLarge.has(name)) this.tooLarge.set(name, isTooLarge(path.join(root, name)));
+      if (await this.tooLarge.get(name)) {
+        this.warn(`the seats lack ${name}, which is over 1 GB; have \`setup\` in the config make what they need`);
+        continue;
+      }
+      state.copies.push(name);
+      if (isPrivate) state.privateCopies.push(name);
+    }
+    state.excluded = state.copies;
+    this.clean(opening);
+    save(opening);
+    await this.copy(opening, state.copies, 'copies');
+  }
+
+  /** What `setup` made is kept beside the seat, and comes back from there. It runs again when the code has changed. */
+  private async setUp(opening: Opening, checkout: Checkout): Promise<void> {
+    const { seat, state, folder, top, found, signal } = opening;
+    const [kept, stamp] = [path.join(folder, 'made'), path.join(folder, 'made.written')];
+    const keep = (from: string, to: string, names: string[]) =>
+      mirror({ from, to, names, stamps: [stamp, stamp], pool: this.pool, signal });
+    state.copies = state.copies.filter((name) => !found.tracked.has(name));
+    this.clean(opening);
+    await keep(kept, top, state.copies);
+    const code = git(this.home, ['ls-tree', checkout.tree]).replace(/^.*\t\.disput$\n?/m, '') + state.setup;
+    if (this.setUpFor.get(folder) === code) return;
+
+    this.setUpFor.delete(folder);
+    const after: Checking = { ...opening, renews: 'files', found: { tracked: new Set(), links: [], untracked: [] } };
+    try {
+      for (const command of opening.seating.config.setup) await this.runSetup(opening, command);
+    } finally {
+      state.excluded = await listUntracked(checkout, 'seat', signal);
+      const isPersons = (name: string) => statOrNothing(path.join(this.home.root, name)) && !isDependency(top, name);
+      state.privateCopies = opening.isUntrusted ? [] : state.excluded.filter(isPersons);
+      save(opening);
+    }
+    // What it did to tracked files, such as a lock file, is not an agent's doing.
+    await checkOut(after, checkout);
+    this.relocateTrackedLinks({ ...opening, found: after.found }, checkout);
+    state.copies = after.found.untracked;
+    fs.mkdirSync(kept, { recursive: true });
+    await keep(top, kept, state.copies);
+    // A submodule that it has cloned does not outlast the git directory.
+    if (!fs.existsSync(path.join(seat.gitDir, 'modules'))) this.setUpFor.set(folder, code);
+  }
+
+  /** It runs on a writer's code, and so fenced like a check. */
+  private async runSetup({ seat, seating: { config, participant }, signal }: Opening, command: string): Promise<void> {
+    const options = { signal, home: this.home, env: { DISPUT_PARTICIPANT: participant ?? 'checks' } };
+    const result = await this.options.during({ command, participant }, () =>
+      runTrial(seat, config, { rule: 'checks', command }, options),
+    );
+    if (passes(result)) return;
+    const fix = [
+      indent(result.tail.trimEnd().slice(-2000), '| '),
+      result.outputFile && `its whole output is in ${result.outputFile}`,
+      (config.guardrails.sandbox || this.options.sandbox) &&
+        'it runs in the sandbox, where it has only `allow_domains` and `allow_write`',
+      'mend it, or `setup` in the config',
+    ];
+    throw new Failure(`the setup command \`${command}\` failed in a seat`, fix.filter(Boolean).join('\n').trim());
+  }
+}

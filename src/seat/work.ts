@@ -1,0 +1,152 @@
+// Reads what was done in a seat, and brings it home. Nothing here runs under a seat's config.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { EXIT, Failure } from '../base/errors.js';
+import { listFolder, remove, statOrNothing } from '../base/files.js';
+import { TURNS } from '../base/paths.js';
+import { listOf } from '../base/text.js';
+import type { Repo } from '../git/repo.js';
+import { records, tryGit } from '../git/run.js';
+import { listSubmodules, openSubmodule } from '../git/submodules.js';
+import type { Checkout } from './checkout.js';
+import { aimedAt, allCheckouts, fetchCommit } from './checkout.js';
+import { folderOfSeat, readState } from './pool.js';
+
+const unfit = (message: string, fix: string) => new Failure(message, fix, EXIT.broken);
+/** Names go through git as bytes, so that one in any encoding keeps its spelling. */
+const decode = (name: string) => Buffer.from(name, 'latin1').toString();
+
+function readSeat(seat: Repo) {
+  const state = readState(folderOfSeat(seat));
+  if (!state?.checkout) throw new Failure(`there is no seat at ${seat.root}`, 'play the turn again');
+  return { ...state, checkout: state.checkout };
+}
+
+/** Git with the source's config, and the seat's files and objects. It writes new objects into the seat. */
+function gitIn(checkout: Checkout) {
+  const { options, env } = aimedAt(checkout);
+  const objects = { GIT_OBJECT_DIRECTORY: path.join(checkout.root, '.git', 'objects') };
+  return (args: string[], input = '', more: NodeJS.ProcessEnv = objects) => {
+    const how = { env: { ...env, ...more }, input: Buffer.from(input, 'latin1'), encoding: 'latin1' } as const;
+    const { code, stdout, stderr } = tryGit(checkout, [...options, ...args], how);
+    if (code !== 0) throw unfit(`the work in ${checkout.root} cannot be read`, decode(stderr).trim());
+    return stdout;
+  };
+}
+
+const resolveIn = (root: string, name: string) =>
+  tryGit({ root, isSubmodule: true }, ['--git-dir=.git', 'rev-parse', '-q', '--verify', name]).stdout.trim() || undefined;
+
+function bring(checkout: Checkout, id: string): void {
+  const { root, source, head, submodules } = checkout;
+  const run = gitIn(checkout);
+  const pack = run(['pack-objects', '-q', '--revs', '--local', '--missing=allow-any', '--stdout'], `${id}\n^${head}\n`);
+  run(['unpack-objects', '-q'], pack, {});
+  const lfs = path.join(root, '.git', 'lfs', 'objects');
+  for (const name of listFolder(lfs).length ? fs.readdirSync(lfs, { recursive: true, encoding: 'utf8' }) : []) {
+    if (!/[0-9a-f]{64}$/.test(name) || fs.existsSync(path.join(source.commonDir, 'lfs', 'objects', name))) continue;
+    const { options, env } = aimedAt(checkout);
+    tryGit(checkout, [...options, 'lfs', 'clean'], { env, input: fs.readFileSync(path.join(lfs, name)) });
+  }
+  for (const submodule of submodules) {
+    const commit = resolveIn(root, `${id}:${path.relative(root, submodule.root)}`);
+    if (!commit || commit === submodule.head || !resolveIn(submodule.root, `${commit}^{commit}`)) continue;
+    bring(submodule, commit);
+    // Git's clean-up would delete a commit that no ref holds.
+    gitIn(submodule)(['update-ref', `refs/disput/turns/${commit}`, commit], '', {});
+  }
+}
+
+/** Brings a tree or commit that only the seat has into home's objects, with its LFS objects and its submodules' commits. */
+export const bringHome = (_home: Repo, seat: Repo, id: string): void => bring(readSeat(seat).checkout, id);
+
+/** The tree of one repository's files. It starts from the seat's index, which has what was added by force. */
+function snapshot(checkout: Checkout, isCopy: (place: string) => boolean): string {
+  const { root, tree, submodules } = checkout;
+  const [own, index] = [path.join(root, '.git', 'index'), `${checkout.index}.${process.pid}`];
+  const run = gitIn({ ...checkout, index });
+  const list = (...args: string[]) => records(run(args), '\0');
+  const update = (names: string[], ...args: string[]) =>
+    names.length && run(['update-index', ...args, '-z', '--stdin'], `${names.join('\0')}\0`);
+  const isWork = (name: string) => !isCopy(path.join(root, decode(name)));
+  try {
+    // With its time, by which git knows the entries that it cannot trust.
+    if (fs.existsSync(own)) fs.cpSync(own, index, { preserveTimestamps: true });
+    else run(['read-tree', tree]);
+    const changes = [...run(['diff-files', '--name-status', '-z', '--ignore-submodules=dirty']).matchAll(/(\w)\0([^\0]+)\0/g)];
+    const having = (kinds: string) => changes.flatMap(([, kind = '', name = '']) => (kinds.includes(kind) ? name : []));
+    if (having('U').length)
+      throw unfit(`there are conflicts in ${listOf(having('U').map(decode))}`, 'resolve them, and `git add` the files');
+    // A merge moves a gitlink and leaves the submodule where it was.
+    const unmoved = submodules.filter((each) => resolveIn(each.root, 'HEAD') === each.head).map((each) => each.root);
+    update([...having('D'), ...list('ls-files', '-z').filter((name) => !isWork(name))], '--force-remove');
+    const others = [...list('ls-files', '-oz', '--exclude-standard'), ...list('ls-files', '-oz', '--', TURNS)];
+    const added = [...having('AMT'), ...others].filter((name) => isWork(name) && !unmoved.includes(path.join(root, decode(name))));
+    const nested = added.filter((name) => name.endsWith('/')).map(decode);
+    if (nested.length)
+      throw unfit(`${listOf(nested)} is a git repository of its own, which no commit can hold`, 'remove it, or its .git');
+    update(added, '--add', '--replace');
+    for (const submodule of submodules.filter((each) => resolveIn(each.root, 'HEAD'))) {
+      if (snapshot(submodule, isCopy) === resolveIn(submodule.root, 'HEAD^{tree}')) continue;
+      const name = path.relative(root, submodule.root);
+      throw unfit(`the submodule ${name} has uncommitted changes`, `commit them in ${name}, or undo them`);
+    }
+    return run(['write-tree', '--missing-ok']).trim();
+  } finally {
+    remove(index);
+  }
+}
+
+/** Refuses a tree or commit that holds a copy of an ignored file, or a gitlink whose commit nobody could get. */
+function assertFit(checkout: Checkout, id: string, isCopy: (place: string) => boolean): void {
+  const { root, tree, submodules } = checkout;
+  const changes = decode(gitIn(checkout)(['diff-tree', '-r', '-z', '--diff-filter=d', tree, id]));
+  for (const [, mode, commit = '', name = ''] of changes.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)\0/g)) {
+    const place = path.join(root, name);
+    if (isCopy(place)) {
+      const fix = 'take it out of the commit with `git rm --cached`';
+      throw unfit(`the commit holds ${name}, which was copied into the seat or made by \`setup\``, fix);
+    }
+    if (mode !== '160000') continue;
+    const given = submodules.find((each) => each.root === place);
+    const isHere = openSubmodule(place) && resolveIn(place, `${commit}^{commit}`);
+    if (given && isHere) assertFit(given, commit, isCopy);
+    const unpublished = ['rev-list', '-1', commit, '--not', '--remotes', '--tags'];
+    const canGet = given
+      ? isHere || fetchCommit(given.source, commit)
+      : listSubmodules({ root }).has(name) && !(isHere && tryGit({ root: place, isSubmodule: true }, unpublished).stdout);
+    if (!canGet)
+      throw unfit(`no clone could fetch the commit that ${name} names`, 'name a published commit of a submodule, or remove it');
+  }
+}
+
+/**
+ * Brings home where the seat's branch is now, a tree of its files less the copies, and the commits of a merge in progress.
+ * Throws a Failure, worded for the agent, for what no commit can hold.
+ */
+export async function takeWork(_home: Repo, seat: Repo): Promise<{ head?: string; files: string; merging: string[] }> {
+  const { checkout, branch, excluded } = readSeat(seat);
+  const copies = new Set(excluded.map((name) => path.join(checkout.root, name)));
+  const isCopy = (place: string): boolean => place.length > checkout.root.length && (copies.has(place) || isCopy(path.dirname(place)));
+  const mergeHead = path.join(seat.gitDir, 'MERGE_HEAD');
+  const merging = fs.existsSync(mergeHead) ? (fs.readFileSync(mergeHead, 'utf8').match(/^[0-9a-f]{40,}$/gm) ?? []) : [];
+  const head = resolveIn(checkout.root, `${branch}^{commit}`);
+  const files = snapshot(checkout, isCopy);
+  const made = head && head !== checkout.head ? [head, files] : [files];
+  for (const id of made) assertFit(checkout, id, isCopy);
+  for (const id of [...made, ...merging]) bring(checkout, id);
+  return { head, files, merging };
+}
+
+/** The tracked files, those of submodules too, that differ from the tree that the seat was opened with. */
+export async function listEdits(_home: Repo, seat: Repo): Promise<string[]> {
+  return allCheckouts(readSeat(seat).checkout).flatMap((each) => {
+    const query = ['--no-optional-locks', 'diff', '--name-only', '-z', '--no-renames', '--ignore-submodules=all'];
+    const names = records(gitIn(each)(query), '\0').map((name) => path.join(each.root, decode(name)));
+    return names.filter((place) => !isRelocated(place)).map((place) => path.relative(seat.root, place));
+  });
+  function isRelocated(place: string): boolean {
+    return statOrNothing(place)?.isSymbolicLink() === true && fs.readlinkSync(place).startsWith(seat.root);
+  }
+}
