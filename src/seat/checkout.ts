@@ -47,7 +47,10 @@ export function aimedAt({ source, root, index, overrides }: Omit<Checkout, 'head
   return { options, env: { ...TRUE_HISTORY, ...place, GIT_COMMON_DIR: undefined, LC_ALL: 'C' } };
 }
 
-export const allCheckouts = (checkout: Checkout): Checkout[] => [checkout, ...checkout.submodules.flatMap(allCheckouts)];
+export const allCheckouts = (checkout: Checkout): Checkout[] => [
+  checkout,
+  ...checkout.submodules.flatMap(allCheckouts),
+];
 
 /** Whether a submodule has a commit, if need be after a fetch from its own remote. */
 export function fetchCommit({ root }: Repo, commit: string): boolean {
@@ -90,7 +93,10 @@ export async function checkOut(
   const isOn = (pattern: RegExp) => settings.findLast(([key]) => pattern.test(key))?.[1] === 'true';
   // A seat has all files, so that checks see what a clone has, unless they would have to be downloaded.
   const isSparse = isOn(/^core\.sparsecheckout$/) && isOn(/^remote\..*\.promisor$/);
-  const overrides: Setting[] = [['core.sparseCheckout', `${isSparse}`], ...(isUntrusted ? withoutFilters(settings) : [])];
+  const overrides: Setting[] = [
+    ['core.sparseCheckout', `${isSparse}`],
+    ...(isUntrusted ? withoutFilters(settings) : []),
+  ];
   const index = path.join(folder, `index-${id}`);
   const checkout: Checkout = { source, root, head, tree, index, overrides, submodules: [] };
   const { options, env } = aimedAt(checkout);
@@ -116,19 +122,27 @@ export async function checkOut(
     run('ls-files', '--others', '--directory', '-z'),
   ]);
   found.untracked.push(...records(others, '\0').map((name) => fromTop(name.replace(/\/$/, ''))));
+  const folders = new Set<string>();
   for (const [, mode, commit = '', name = ''] of entries.matchAll(/(\d+) (\w+) \d\t([^\0]+)\0/g)) {
     addWithFolders(found.tracked, fromTop(name));
+    addWithFolders(folders, path.dirname(name));
     if (mode === '120000') found.links.push(fromTop(name));
     if (mode !== '160000') continue;
     const place = path.join(root, name);
     const places = origins.map((origin) => path.join(origin, fromTop(name)));
     const submodule = openSubmodule(places.find(openSubmodule) ?? '');
     if (submodule && fetchCommit(submodule, commit)) {
-      checkout.submodules.push(await checkOut(checking, { source: submodule, root: place, head: commit, tree: commit }));
+      checkout.submodules.push(
+        await checkOut(checking, { source: submodule, root: place, head: commit, tree: commit }),
+      );
       continue;
     }
-    if (submodule) checking.warn(`the seats lack the submodule ${fromTop(name)}: its commit ${commit} cannot be fetched`);
+    if (submodule)
+      checking.warn(`the seats lack the submodule ${fromTop(name)}: its commit ${commit} cannot be fetched`);
     if (renews === 'all') for (const stray of listFolder(place)) drop(path.join(place, stray));
   }
+  // Git lists no `.git`, though one that an agent left in a tracked folder would take that folder's commands.
+  for (const name of folders)
+    if (fs.existsSync(path.join(root, name, '.git'))) found.untracked.push(fromTop(`${name}/.git`));
   return checkout;
 }

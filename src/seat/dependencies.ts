@@ -16,10 +16,15 @@ const DEPENDENCIES =
 
 /** Git lists a folder that ignores itself, as a virtual environment may, by its entries. */
 export const isDependency = (root: string, name: string): boolean =>
-  DEPENDENCIES.test(name) || [name, path.dirname(name)].some((each) => each !== '.' && fs.existsSync(path.join(root, each, 'pyvenv.cfg')));
+  DEPENDENCIES.test(name) ||
+  [name, path.dirname(name)].some((each) => each !== '.' && fs.existsSync(path.join(root, each, 'pyvenv.cfg')));
 
 /** What git lists in each repository of a seat, or in their sources, by path from the outermost. */
-export async function listUntracked(checkout: Checkout, side: 'seat' | 'source', signal: AbortSignal): Promise<string[]> {
+export async function listUntracked(
+  checkout: Checkout,
+  side: 'seat' | 'source',
+  signal: AbortSignal,
+): Promise<string[]> {
   const query = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=all'];
   const [files, wanted] = side === 'seat' ? ['-uall', /^(!!|\?\?) /] : ['-unormal', /^!! /];
   const lists = allCheckouts(checkout).map(async (each) => {

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { remove, writeWhole } from '../base/files.js';
 import { shellQuote } from '../base/text.js';
+import { formatSettings } from '../git/config.js';
 import type { Setting } from '../git/config-text.js';
 import type { Repo } from '../git/repo.js';
 import { git, records } from '../git/run.js';
@@ -44,15 +45,6 @@ function lendRemote({ root }: Repo, [key, value]: Setting, isUntrusted?: boolean
   ];
 }
 
-function configText(settings: Setting[]): string {
-  const quoted = (value: string) => `"${value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;
-  const entries = settings.map(([key, value]) => {
-    const [, section, middle, name] = /^([^.]+)(?:\.(.*))?\.([^.]+)$/.exec(key) ?? [];
-    return `[${section}${middle ? ` ${quoted(middle)}` : ''}]\n${name} = ${quoted(value)}\n`;
-  });
-  return entries.join('');
-}
-
 interface Lending {
   source: Repo;
   settings: Setting[];
@@ -73,7 +65,7 @@ export function writeConfig(gitDir: string, lending: Lending): void {
       ? [[each[0], ''], each]
       : lendRemote(source, each, isUntrusted),
   );
-  writeWhole(remotesFile, configText(lent), { mode: 0o600 });
+  writeWhole(remotesFile, formatSettings(lent), { mode: 0o600 });
   const ofFiles = settings.filter(([key]) => OF_FILES.test(key) && !(isUntrusted && FILTER.test(key)));
   const own = {
     'core.repositoryFormatVersion': isSha256 ? '1' : '0',
@@ -89,13 +81,19 @@ export function writeConfig(gitDir: string, lending: Lending): void {
   };
   const filters = isUntrusted ? withoutFilters(settings) : [];
   const config = [...ofFiles.map((each) => lendFilter(source, each)), ...filters, ...Object.entries(own)];
-  writeWhole(path.join(gitDir, 'config'), configText(config));
+  writeWhole(path.join(gitDir, 'config'), formatSettings(config));
   for (const name of ['hooks', 'disput/hooks', 'index.lock', 'HEAD.lock']) remove(path.join(gitDir, name));
 }
 
 /** Fills an empty `gitDir`, with a copy of the branches and tags. HEAD is at `head`, on `branch` if there is one. */
 export function writeGitDirectory(gitDir: string, source: Repo, head: string, branch?: string): void {
-  const query = ['for-each-ref', '--format=%(objectname) %(refname) %(symref)', 'refs/heads', 'refs/remotes', 'refs/tags'];
+  const query = [
+    'for-each-ref',
+    '--format=%(objectname) %(refname) %(symref)',
+    'refs/heads',
+    'refs/remotes',
+    'refs/tags',
+  ];
   const listing = git({ root: source.root, isSubmodule: true }, ['--git-dir', source.gitDir, ...query]);
   const refs = records(listing).map((line) => line.split(' '));
   const sparse = path.join(source.gitDir, 'info/sparse-checkout');

@@ -42,7 +42,12 @@ async function findTouched({ from, to, names, stamps, relocation, signal }: Mirr
   const sides = [
     { stamp: stamps[0], root: from, name: '', inside: present },
     { stamp: stamps[1], root: to, name: '', inside: present },
-    ...Object.entries(relocation?.followed ?? {}).map(([name, root]) => ({ stamp: stamps[0], root, name, inside: [''] })),
+    ...Object.entries(relocation?.followed ?? {}).map(([name, root]) => ({
+      stamp: stamps[0],
+      root,
+      name,
+      inside: [''],
+    })),
   ];
   const touched = new Set<string>();
   const scans = sides.map(async ({ stamp, root, name, inside }) => {
@@ -80,7 +85,16 @@ export async function mirror(mirroring: Mirroring): Promise<string[]> {
     try {
       await runTool('cp', ['-pRP', source, target], { cwd: '/', env: { LC_ALL: 'C' }, signal });
     } finally {
-      const tests = ['(', '-type', 'l', ...NAMES_A_PATH.flatMap((glob) => ['-o', '-path', glob]), ')', '!', '-type', 'd'];
+      const tests = [
+        '(',
+        '-type',
+        'l',
+        ...NAMES_A_PATH.flatMap((glob) => ['-o', '-path', glob]),
+        ')',
+        '!',
+        '-type',
+        'd',
+      ];
       for (const file of relocation ? await find([target], tests, signal) : []) {
         const rest = file.slice(target.length);
         if (statOrNothing(file)?.isSymbolicLink()) await update(name + rest, source + rest);

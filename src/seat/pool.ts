@@ -109,12 +109,19 @@ export function discard(pool: string, place: string): void {
 }
 
 /** Go's module cache, for one, makes folders that nobody may write to. */
-const deleting = (folders: string[]) => ['-c', 'rm -rf "$@" || { chmod -R u+rwX "$@"; rm -rf "$@"; }', 'sh', ...folders];
+const deleting = (folders: string[]) => [
+  '-c',
+  'rm -rf "$@" || { chmod -R u+rwX "$@"; rm -rf "$@"; }',
+  'sh',
+  ...folders,
+];
 
 /** What is not gone in a moment is left to a process that nobody waits for. */
 function emptyTrash(pool: string): void {
   const listTrash = () =>
-    listFolder(pool).flatMap((name) => (name.startsWith('.trash-') ? path.join(pool, name) : [])).slice(0, 1000);
+    listFolder(pool)
+      .flatMap((name) => (name.startsWith('.trash-') ? path.join(pool, name) : []))
+      .slice(0, 1000);
   if (listTrash().length) spawnSync('rm', ['-rf', ...listTrash()], { stdio: 'ignore', timeout: 30 });
   if (listTrash().length) spawn('sh', deleting(listTrash()), { cwd: '/', stdio: 'ignore', detached: true }).unref();
 }

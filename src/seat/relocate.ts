@@ -37,7 +37,12 @@ export function findInSeat(place: string, relocation: Relocation): string | unde
  * The text for the seat's copy of the link `source`. Undefined where the seat needs a copy of what lies behind the link: of
  * what only another work tree has, and of an ignored file or a folder of dependencies that is kept elsewhere.
  */
-export function aimLink(name: string, source: string, relocation: Relocation, isOutermost: boolean): string | undefined {
+export function aimLink(
+  name: string,
+  source: string,
+  relocation: Relocation,
+  isOutermost: boolean,
+): string | undefined {
   const { from, to, followed } = relocation;
   delete followed[name];
   const [text, link] = [fs.readlinkSync(source), path.join(to, name)];
@@ -62,8 +67,8 @@ const NAMING = new RegExp(`^(${NAMES_A_PATH.join('|').replaceAll('.', '\\.').rep
 
 /** Replaces the person's folders in a copied file that is of a kind that names them. */
 export function relocateText(file: string, relocation: Relocation): void {
-  const stats = NAMING.test(file.slice(relocation.to.length)) && fs.lstatSync(file);
-  if (!stats || !stats.isFile() || stats.size > 1 << 20) return;
+  const stats = NAMING.test(file.slice(relocation.to.length)) ? fs.lstatSync(file) : undefined;
+  if (!stats?.isFile() || stats.size > 1 << 20) return;
   const bytes = (text: string) => Buffer.from(text).toString('latin1');
   const moves = new Map(listMoves(relocation).map(([old, now]) => [bytes(old), bytes(now)]));
   const text = fs.readFileSync(file, 'latin1');

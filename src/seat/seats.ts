@@ -139,7 +139,9 @@ export class Seats {
       const seat = { root, gitDir, commonDir: gitDir, isSubmodule: true };
       held = { seat, lock };
       this.held.set(name, held);
-      const handles = listFolder(ownPath(seat, 'runner')).map((file) => loadJson<Handle>(ownPath(seat, 'runner', file)));
+      const handles = listFolder(ownPath(seat, 'runner')).map((file) =>
+        loadJson<Handle>(ownPath(seat, 'runner', file)),
+      );
       for (const handle of handles) if (handle) await endLeftovers(handle);
     }
     closeReader(held.seat);

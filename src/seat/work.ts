@@ -36,7 +36,8 @@ function gitIn(checkout: Checkout) {
 }
 
 const resolveIn = (root: string, name: string) =>
-  tryGit({ root, isSubmodule: true }, ['--git-dir=.git', 'rev-parse', '-q', '--verify', name]).stdout.trim() || undefined;
+  tryGit({ root, isSubmodule: true }, ['--git-dir=.git', 'rev-parse', '-q', '--verify', name]).stdout.trim() ||
+  undefined;
 
 function bring(checkout: Checkout, id: string): void {
   const { root, source, head, submodules } = checkout;
@@ -74,7 +75,9 @@ function snapshot(checkout: Checkout, isCopy: (place: string) => boolean): strin
     // With its time, by which git knows the entries that it cannot trust.
     if (fs.existsSync(own)) fs.cpSync(own, index, { preserveTimestamps: true });
     else run(['read-tree', tree]);
-    const changes = [...run(['diff-files', '--name-status', '-z', '--ignore-submodules=dirty']).matchAll(/(\w)\0([^\0]+)\0/g)];
+    const changes = [
+      ...run(['diff-files', '--name-status', '-z', '--ignore-submodules=dirty']).matchAll(/(\w)\0([^\0]+)\0/g),
+    ];
     const having = (kinds: string) => changes.flatMap(([, kind = '', name = '']) => (kinds.includes(kind) ? name : []));
     if (having('U').length)
       throw unfit(`there are conflicts in ${listOf(having('U').map(decode))}`, 'resolve them, and `git add` the files');
@@ -82,10 +85,15 @@ function snapshot(checkout: Checkout, isCopy: (place: string) => boolean): strin
     const unmoved = submodules.filter((each) => resolveIn(each.root, 'HEAD') === each.head).map((each) => each.root);
     update([...having('D'), ...list('ls-files', '-z').filter((name) => !isWork(name))], '--force-remove');
     const others = [...list('ls-files', '-oz', '--exclude-standard'), ...list('ls-files', '-oz', '--', TURNS)];
-    const added = [...having('AMT'), ...others].filter((name) => isWork(name) && !unmoved.includes(path.join(root, decode(name))));
+    const added = [...having('AMT'), ...others].filter(
+      (name) => isWork(name) && !unmoved.includes(path.join(root, decode(name))),
+    );
     const nested = added.filter((name) => name.endsWith('/')).map(decode);
     if (nested.length)
-      throw unfit(`${listOf(nested)} is a git repository of its own, which no commit can hold`, 'remove it, or its .git');
+      throw unfit(
+        `${listOf(nested)} is a git repository of its own, which no commit can hold`,
+        'remove it, or its .git',
+      );
     update(added, '--add', '--replace');
     for (const submodule of submodules.filter((each) => resolveIn(each.root, 'HEAD'))) {
       if (snapshot(submodule, isCopy) === resolveIn(submodule.root, 'HEAD^{tree}')) continue;
@@ -115,9 +123,13 @@ function assertFit(checkout: Checkout, id: string, isCopy: (place: string) => bo
     const unpublished = ['rev-list', '-1', commit, '--not', '--remotes', '--tags'];
     const canGet = given
       ? isHere || fetchCommit(given.source, commit)
-      : listSubmodules({ root }).has(name) && !(isHere && tryGit({ root: place, isSubmodule: true }, unpublished).stdout);
+      : listSubmodules({ root }).has(name) &&
+        !(isHere && tryGit({ root: place, isSubmodule: true }, unpublished).stdout);
     if (!canGet)
-      throw unfit(`no clone could fetch the commit that ${name} names`, 'name a published commit of a submodule, or remove it');
+      throw unfit(
+        `no clone could fetch the commit that ${name} names`,
+        'name a published commit of a submodule, or remove it',
+      );
   }
 }
 
@@ -128,7 +140,8 @@ function assertFit(checkout: Checkout, id: string, isCopy: (place: string) => bo
 export async function takeWork(_home: Repo, seat: Repo): Promise<{ head?: string; files: string; merging: string[] }> {
   const { checkout, branch, excluded } = readSeat(seat);
   const copies = new Set(excluded.map((name) => path.join(checkout.root, name)));
-  const isCopy = (place: string): boolean => place.length > checkout.root.length && (copies.has(place) || isCopy(path.dirname(place)));
+  const isCopy = (place: string): boolean =>
+    place.length > checkout.root.length && (copies.has(place) || isCopy(path.dirname(place)));
   const mergeHead = path.join(seat.gitDir, 'MERGE_HEAD');
   const merging = fs.existsSync(mergeHead) ? (fs.readFileSync(mergeHead, 'utf8').match(/^[0-9a-f]{40,}$/gm) ?? []) : [];
   const head = resolveIn(checkout.root, `${branch}^{commit}`);

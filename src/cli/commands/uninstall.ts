@@ -5,6 +5,7 @@ import { openRepo } from '../../git/repo.js';
 import { uninstallHooks } from '../../hooks/install/index.js';
 import { setHeldAside } from '../../runner/audit/held-files.js';
 import { isAlive, listRuns, workTreeId } from '../../runner/store/lock.js';
+import { removeAllSeats } from '../../seat/pool.js';
 import { command } from '../command.js';
 import { assertUser } from '../guarded.js';
 import { note, print } from '../output.js';
@@ -32,5 +33,6 @@ export const uninstallCommand = command(
   assertUser('remove the guard', 'ask the user to run `disput uninstall` in a terminal');
   keepHeldFiles(repo);
   for (const line of uninstallHooks(repo)) note(line);
+  for (const folder of removeAllSeats(repo)) note(`a review is using the seat ${folder}, so it stays`);
   print('the guard is removed and .disput/ is kept; `disput init` brings the guard back');
 });
