@@ -1,5 +1,5 @@
 import { CONFIG } from '../base/paths.js';
-import { listOf, oneLine, shellQuote, shortId } from '../base/text.js';
+import { oneLine, shellQuote, shortId } from '../base/text.js';
 import { shortName } from '../git/refs.js';
 import { REFS } from '../record/layout.js';
 import { recordRef } from '../record/records.js';
@@ -24,21 +24,21 @@ function pushAdvice({ kind, branch, pushed }: Landing): string {
   return `${fact}; to replace that: disput push --force-with-lease=${words.join(' ')}`;
 }
 
-function describeDropped({ kind, dropped, again }: Landing): string[] {
-  if (dropped.length === 0) return [];
-  const wayOn = `  to land without them: undo, then ${again} && disput land`;
+function describeRecord({ kind, dispute, condensed }: Landing): string[] {
+  if (condensed) return [`  the turns are kept at ${recordRef(dispute)}, without the earlier states of the code`];
   return [
-    `  only the record has these files, and \`disput push\` publishes it: ${oneLine(listOf(dropped))}`,
-    ...(kind === 'dispute' ? [] : [wayOn]),
+    `  the turns are kept at ${recordRef(dispute)}`,
+    '  this dispute has keys, so `disput push` sends it whole: with every state of the code, which the signatures cover',
+    ...(kind === 'dispute' ? [] : ['  to send only the last state: undo, then disput review --fresh && disput land']),
   ];
 }
 
 export const describeLanding = (landing: Landing): string =>
   [
     `landed as ${shortId(landing.commit)} ${oneLine(landing.subject)}`,
-    `  the turns are kept at ${recordRef(landing.dispute)}`,
+    ...landing.added.map((file) => `  adds ${oneLine(file)}`),
+    ...describeRecord(landing),
     `  to undo: ${undoCommand(landing)}`,
-    ...describeDropped(landing),
     `  ${pushAdvice(landing)}`,
     ...(landing.unsigned
       ? [`  it changes ${CONFIG}, so the gate needs your signature: git commit --amend --no-edit -S`]

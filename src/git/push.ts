@@ -79,8 +79,10 @@ export function readPushArguments(args: string[]): PushArguments {
 interface PlannedUpdate {
   /** As git was given it, or a full ref. Empty for a deletion. */
   source: string;
-  state: 'changed' | 'same' | 'rejected';
+  state: 'new' | 'changed' | 'same' | 'rejected';
 }
+
+const STATES: Record<string, PlannedUpdate['state']> = { '*': 'new', '=': 'same', '!': 'rejected' };
 
 /** What `git push` would do with these arguments, by asking the remote. Nothing, if git cannot tell. */
 export function planPush(repo: Repo, args: string[]): PlannedUpdate[] {
@@ -88,8 +90,8 @@ export function planPush(repo: Repo, args: string[]): PlannedUpdate[] {
   const dry = ['--dry-run', '--porcelain', '--no-quiet', '--no-verify', '--recurse-submodules=no'];
   // The first `--dry-run` holds even if the last of `args` is an option that takes the next word for its value.
   const { stdout } = tryGit(repo, ['push', '--dry-run', ...args.toSpliced(end, 0, ...dry)]);
-  return [...stdout.matchAll(/^([ +*=!-])\t([^\t]*):[^\t]*\t/gm)].map(([, flag, source = '']) => ({
+  return [...stdout.matchAll(/^([ +*=!-])\t([^\t]*):[^\t]*\t/gm)].map(([, flag = '', source = '']) => ({
     source,
-    state: flag === '=' ? 'same' : flag === '!' ? 'rejected' : 'changed',
+    state: STATES[flag] ?? 'changed',
   }));
 }

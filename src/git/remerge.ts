@@ -12,6 +12,9 @@ import { git, records, tryGit } from './run.js';
 
 export type Edit = Pick<Change, 'path' | 'status'>;
 
+/** Whether a change at a path needs an approval. */
+export type IsGated = (path: string) => boolean;
+
 const STATUS: Record<string, Change['status']> = { A: 'added', D: 'removed' };
 /** `commit-tree` wants an identity, and a server or a CI job may have none. */
 const IDENTITY = ['-c', 'user.name=disput', '-c', 'user.email=disput@invalid'];
@@ -21,6 +24,8 @@ class Scratch {
   constructor(
     private readonly repo: Repo,
     private readonly options: GitOptions = {},
+    /** With it, a file counts as a conflict if a merge carries an edit into it from one that is not gated. */
+    private readonly isGated?: IsGated,
   ) {}
 
   commit(tree: string, ...parents: string[]): string {
@@ -37,7 +42,23 @@ class Scratch {
     const { code, stdout, stderr } = tryGit(this.repo, [...args, ours, theirs], this.options);
     const [tree, ...conflicts] = records(stdout, '\0');
     if (!tree || (code !== 0 && code !== 1)) throw new Failure(`git cannot merge ${shortId(theirs)}`, stderr.trim());
-    return { tree, conflicts };
+    return { tree, conflicts: [...conflicts, ...this.carried(ours, theirs, tree)] };
+  }
+
+  /** Git follows renames, so what one side did to a file can end up under the name that the other side gave it. */
+  carried(ours: string, theirs: string, tree: string): string[] {
+    const { isGated } = this;
+    if (!isGated) return [];
+    const sides = [ours, theirs].map((side) => ({ side, edits: this.edits(side, tree) }));
+    return sides.flatMap(({ side, edits }, index) => {
+      const those = (status: string) => edits.filter((edit) => edit.status === status).map(({ path }) => path);
+      const notTheOthers = new Set(sides[1 - index]?.edits.map(({ path }) => path));
+      const mixed = those('added').filter((path) => isGated(path) && notTheOthers.has(path));
+      const gone = new Set(those('removed').filter((path) => !isGated(path)));
+      if (mixed.length === 0 || gone.size === 0) return [];
+      const bases = records(tryGit(this.repo, ['merge-base', '--all', ours, theirs], this.options).stdout);
+      return bases.some((base) => this.edits(base, side).some(({ path }) => gone.has(path))) ? mixed : [];
+    });
   }
 
   mergeAll([first = '', ...others]: string[]): { tree: string; conflicts: string[] } {
@@ -64,21 +85,21 @@ class Scratch {
 }
 
 /** Works in an object folder of its own, so that the repository gains nothing and may be read-only. */
-function inScratch<T>(repo: Repo, work: (scratch: Scratch) => T): T {
+function inScratch<T>(repo: Repo, isGated: IsGated | undefined, work: (scratch: Scratch) => T): T {
   const objects = git(repo, ['rev-parse', '--path-format=absolute', '--git-path', 'objects']);
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'disput-merge-'));
   try {
     fs.mkdirSync(path.join(folder, 'info'));
     fs.writeFileSync(path.join(folder, 'info', 'alternates'), `${objects}\n`);
-    return work(new Scratch(repo, { env: { GIT_OBJECT_DIRECTORY: folder } }));
+    return work(new Scratch(repo, { env: { GIT_OBJECT_DIRECTORY: folder } }, isGated));
   } finally {
     fs.rmSync(folder, { recursive: true, force: true });
   }
 }
 
 /** What a merge adds to its parents: where it differs from the merge that git makes alone, and every conflict. */
-export function editsOfMerge(repo: Repo, { tree, parents }: Commit): Edit[] {
-  return inScratch(repo, (scratch) => {
+export function editsOfMerge(repo: Repo, { tree, parents }: Commit, isGated?: IsGated): Edit[] {
+  return inScratch(repo, isGated, (scratch) => {
     const automatic = scratch.mergeAll(parents);
     const resolved = automatic.conflicts.map((path): Edit => ({ path, status: 'modified' }));
     return [
@@ -86,6 +107,10 @@ export function editsOfMerge(repo: Repo, { tree, parents }: Commit): Edit[] {
     ];
   });
 }
+
+/** The gated files into which a merge of two commits would carry an edit of a file that is not gated. */
+export const listCarried = (repo: Repo, ours: string, theirs: string, isGated: IsGated): string[] =>
+  inScratch(repo, isGated, (scratch) => scratch.carried(ours, theirs, scratch.merge(ours, theirs).tree));
 
 /** The tree of some commits' merge, unless it has a conflict. */
 export function mergeCleanly(repo: Repo, commits: string[]): string | undefined {
@@ -100,8 +125,14 @@ export interface Patch {
 }
 
 /** The paths at which `tree` is not what git makes of these changes, one after the other, on top of the tree `onto`. A conflict is one. */
-export function differsFromRebase(repo: Repo, patches: Patch[], onto: string, tree: string): string[] {
-  return inScratch(repo, (scratch) => {
+export function differsFromRebase(
+  repo: Repo,
+  patches: Patch[],
+  onto: string,
+  tree: string,
+  isGated: IsGated,
+): string[] {
+  return inScratch(repo, isGated, (scratch) => {
     const conflicts: string[] = [];
     let rebased = onto;
     for (const patch of patches) {
@@ -118,7 +149,7 @@ export function differsFromRebase(repo: Repo, patches: Patch[], onto: string, tr
 
 /** The files in which `tree` takes back a change made between `base` and `later`, which a diff from `base` cannot show. */
 export function takenBack(repo: Repo, base: string, later: string, tree: string): string[] {
-  return inScratch(repo, (scratch) => {
+  return inScratch(repo, undefined, (scratch) => {
     const merge = scratch.merge(scratch.commit(tree, base), later);
     const paths = scratch.edits(tree, merge.tree).map(({ path }) => path);
     return paths.filter((path) => !merge.conflicts.includes(path));

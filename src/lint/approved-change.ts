@@ -2,7 +2,6 @@
 
 import { CONFIG, isCode } from '../base/paths.js';
 import type { Problem } from '../base/problem.js';
-import { listOf } from '../base/text.js';
 import type { Commit } from '../git/objects.js';
 import { findCommit, readCommit } from '../git/objects.js';
 import { isAncestor, mergeBase } from '../git/refs.js';
@@ -17,12 +16,10 @@ import { configAt } from '../record/state.js';
 import type { Config } from '../schema/types.js';
 import type { Line } from './disputes.js';
 import type { LandedRecord } from './records.js';
-import type { ReplayedRange } from './replayed-range.js';
+import type { ReplayedRange } from './replay.js';
 
 export type Verdict =
   { patch: Patch; fault?: undefined } | { patch?: undefined; fault: Pick<Problem, 'message' | 'fix'> };
-
-const REVIEW_AGAIN = 'have the change reviewed as it is with `disput review`, then `disput land`';
 
 /** In the configs under which the approvals were given, and the last turn ran the checks. */
 async function findWeaknesses(repo: Repo, { from, start }: ReplayedRange, line: Line): Promise<string[]> {
@@ -49,10 +46,18 @@ async function findStart(repo: Repo, { from }: ReplayedRange, { turn, commit }: 
   return isLater && !takenBack(repo, base, fork, tip.tree).some(isCode) ? fork : base;
 }
 
-export async function findApprovedChange(repo: Repo, range: ReplayedRange, record: LandedRecord): Promise<Verdict> {
+export async function findApprovedChange(
+  repo: Repo,
+  range: ReplayedRange,
+  record: LandedRecord,
+  advice: string,
+): Promise<Verdict> {
   const { name, namedBy, tip, line } = record;
-  const refuse = (why: string, fix = REVIEW_AGAIN) => ({ fault: { message: `the record ${name} ${why}`, fix } });
-  if (!tip) return { fault: missingRecord(repo, { commit: namedBy[0], dispute: name }) };
+  const refuse = (why: string, fix = advice) => ({ fault: { message: `the record ${name} ${why}`, fix } });
+  if (!tip) {
+    const { message, fix } = missingRecord(repo, { commit: namedBy[0], dispute: name });
+    return { fault: { message, fix: `${fix}\nif nobody can send it, ${advice}` } };
+  }
   if (!line) return refuse('does not hold the turns of that dispute');
   const outcome = judgeLine(line);
   if (outcome !== 'approved') return refuse(`is ${outcome}, not approved`);
@@ -61,14 +66,9 @@ export async function findApprovedChange(repo: Repo, range: ReplayedRange, recor
   }
   const weaknesses = await findWeaknesses(repo, range, line);
   if (weaknesses.length) {
-    const fix = `merge a change of the config by itself first; else rebase, and ${REVIEW_AGAIN}`;
+    const fix = `a review takes its config from your default branch, so bring that up to date; then ${advice}`;
     return refuse(`was played ${weaknesses.join(' and ')}, unlike the config at the start of the range`, fix);
   }
   const bases = findReviewedBases(repo, await findStart(repo, range, line[0], tip), line);
   return { patch: { bases, tree: tip.tree } };
 }
-
-export const notAsApproved = (name: string, paths: string[]): Pick<Problem, 'message' | 'fix'> => ({
-  message: `the code is not what the record ${name} approved${paths.length ? `: it differs in ${listOf(paths)}` : ''}`,
-  fix: `an edit or a resolved conflict needs a new approval: ${REVIEW_AGAIN}`,
-});

@@ -4,7 +4,7 @@ import { entryAt, isTree } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { judgeLine } from '../record/approval.js';
 import { readOutcome } from '../record/outcome.js';
-import type { Replayed } from './replay.js';
+import type { Replayed } from '../record/replay.js';
 import type { DisputeReport } from './report.js';
 
 /** The commits of one dispute, oldest first. A dispute that was played on in two branches has two lines. */
@@ -38,6 +38,9 @@ export function reportOn(line: Line): DisputeReport {
     commit: commit.id,
     proven: listTurns(true),
     declared: listTurns(false),
+    substitutes: line.flatMap(({ turn, substitute: player }) =>
+      turn && player ? { turn: turn.turn, participant: turn.participant, player } : [],
+    ),
   };
 }
 

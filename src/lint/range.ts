@@ -7,14 +7,15 @@ import { mergeBase } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { findFlags } from '../record/flags/index.js';
 import { missingRecord } from '../record/records.js';
-import { replayBack } from '../record/replay.js';
+import { type Replayed, replayBack } from '../record/replay.js';
 import { foldersAt, readDispute, stateAt } from '../record/state.js';
+import { wordAdvice } from './advice.js';
 import { type Line, linesOf, reportInRange } from './disputes.js';
 import { replayRecords, reportOnRecord } from './records.js';
-import { replayRange } from './replayed-range.js';
+import { replayRange } from './replay.js';
 import type { LintReport } from './report.js';
-import { stillOpen, unapproved } from './require-done.js';
-import { orphan, replaySummary } from './summary.js';
+import { orphan, replaySummary } from './report.js';
+import { findCarried, stillOpen, unapproved } from './require-done.js';
 import { type LintOptions, requireCheckout, tryOut, tryOutRecord } from './trials.js';
 
 /** An approval is worth what the turns before it are, so a dispute that began before the range is replayed whole. */
@@ -40,15 +41,27 @@ export async function lintRange(repo: Repo, range: Range, { requireDone, run }: 
     ...lines.map((line) => reportInRange(repo, line, range.to)),
     ...records.flatMap(({ line, namedBy }) => (line ? reportOnRecord(repo, judged, line, namedBy[0]) : [])),
   ]);
-  const recorded = records.flatMap(({ line }) => line ?? []).filter(({ commit }) => !judged.commits.has(commit.id));
+  const isOutside = ({ commit }: Replayed) => !judged.commits.has(commit.id);
+  const recorded = records.flatMap(({ line }) => line ?? []).filter(isOutside);
   const report = replaySummary([...replayed, ...recorded], disputes);
   report.warnings.push(...end.orphans.map(orphan), ...untracked, ...(end.config ? [] : [{ message: unconfigured }]));
   report.problems.push(...(end.config?.problems ?? []));
   const base = range.from && mergeBase(repo, range.from.id, id);
   if (base) report.flags = (await findFlags(repo, base, range.to)) ?? [];
   if (requireDone) {
-    const { problems, warnings } = await unapproved(repo, judged, lines, records, end);
-    report.problems = report.problems.concat(stillOpen(end), problems);
+    const advice = await wordAdvice(repo, judged, base);
+    const { problems, warnings } = await unapproved(repo, judged, lines, records, end, advice);
+    // A faulty record does no harm once another covers the commit that names it.
+    const unused = records.filter(
+      ({ namedBy }) => !namedBy.some(({ id }) => problems.some(({ commit }) => commit === id)),
+    );
+    const harmless = new Set(
+      unused.flatMap(({ line = [] }) => line.filter(isOutside).flatMap((each) => each.problems)),
+    );
+    report.problems = report.problems
+      .filter((problem) => !harmless.has(problem))
+      .map((problem) => (problem.commit && problem.rule !== 'signature' ? { ...problem, fix: advice } : problem))
+      .concat(stillOpen(end), problems, findCarried(repo, judged, base));
     report.warnings.push(...warnings);
   } else {
     for (const { name, tip, namedBy } of records) {

@@ -14,8 +14,8 @@ import { configAt } from '../record/state.js';
 import { listTrustedKeys } from '../record/trusted-keys.js';
 import type { Line } from './disputes.js';
 import { reportOn } from './disputes.js';
+import type { ReplayedRange } from './replay.js';
 import { replayAll } from './replay.js';
-import type { ReplayedRange } from './replayed-range.js';
 import type { DisputeReport } from './report.js';
 
 export interface LandedRecord {
@@ -54,7 +54,7 @@ async function replayRecord(repo: Repo, range: ReplayedRange, name: string, name
   const commits = record.tip ? await listTurnCommits(repo, record.tip, name) : [];
   for (const start of commits[0] ? listStartingKeys(range, commits[0], namedBy[0]) : []) {
     const keys = await listTrustedKeys(repo, commits, start, { review: true });
-    const replayed = await replayAll(repo, commits, { keys, review: true });
+    const replayed = await replayAll(repo, commits, keys, { review: true });
     record.line = replayed.every(({ dispute }) => dispute === name) ? (replayed as Line) : undefined;
     if (!replayed.some(({ problems }) => problems.some(({ rule }) => rule === 'signature'))) break;
   }

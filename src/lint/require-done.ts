@@ -3,17 +3,17 @@ import type { Problem } from '../base/problem.js';
 import { listOf, shortId } from '../base/text.js';
 import { findCommit } from '../git/objects.js';
 import { isAncestor, mergeBase, revList } from '../git/refs.js';
-import { takenBack } from '../git/remerge.js';
+import { listCarried, takenBack } from '../git/remerge.js';
 import type { Repo } from '../git/repo.js';
 import { approvers } from '../protocol/roles.js';
 import type { State } from '../protocol/state.js';
 import type { Findings } from '../record/imports.js';
+import type { Replayed } from '../record/replay.js';
 import type { Config } from '../schema/types.js';
 import { type Line, reportOn } from './disputes.js';
 import { coverLanded } from './landed.js';
 import type { LandedRecord } from './records.js';
-import type { Replayed } from './replay.js';
-import type { ReplayedRange } from './replayed-range.js';
+import type { ReplayedRange } from './replay.js';
 
 const rule = 'require-done';
 
@@ -57,6 +57,16 @@ function findUnsignedApprovals({ keys }: ReplayedRange, line: Line): Problem[] {
     }));
 }
 
+/** What the forge's merge is still to do, where the end of the range lacks its start. */
+export function findCarried(repo: Repo, { from, to, isGated }: ReplayedRange, fork: string | undefined): Problem[] {
+  const paths = from && fork && fork !== from.id && fork !== to.id ? listCarried(repo, from.id, to.id, isGated) : [];
+  if (!from || paths.length === 0) return [];
+  const start = shortId(from.id);
+  const message = `a merge with ${start} would carry an edit of an exempt file into ${listOf(paths)}`;
+  const fix = `have that merge reviewed: git merge --no-edit ${start} && disput review --base ${start} && disput land`;
+  return [{ rule, message, file: paths[0], fix }];
+}
+
 function whatChanges({ commit, warnings }: Replayed, code: string[]): string {
   if (commit.parents.length > 1) return `this merge adds a change of its own to ${listOf(code)}`;
   return `this commit${warnings.length ? ', which is not replayable,' : ''} changes ${listOf(code)}`;
@@ -69,8 +79,9 @@ export async function unapproved(
   lines: Line[],
   records: LandedRecord[],
   end: State,
+  fix: string,
 ): Promise<Findings> {
-  const left = new Set([...range.commits.values()].filter(({ code }) => code.some(range.needsApproval)));
+  const left = new Set([...range.commits.values()].filter(({ code }) => code.some(range.isGated)));
   const reports = lines.map((line) => ({ line, ...reportOn(line) }));
   const unsigned = reports.flatMap(({ line, outcome }) =>
     outcome === 'approved' ? findUnsignedApprovals(range, line) : [],
@@ -80,13 +91,11 @@ export async function unapproved(
     if (outcome !== 'approved' && !(outcome === 'open' && end.open.some((open) => open.name === name))) continue;
     for (const each of [...line, ...(await underReview(repo, range, line[0]))]) left.delete(each);
   }
-  const landed = await coverLanded(repo, range, records, left);
-  const start = range.from ? shortId(range.from.id) : 'REF';
-  const fix = `put it before the approvers: disput run --base ${start} "Review this branch"\nor: disput review --base ${start} && disput land`;
+  const landed = await coverLanded(repo, range, records, left, fix);
   const problems = [...unsigned, ...landed.problems];
   for (const { line, name, outcome, commit } of reports) {
     const code = [...new Set(line.filter((each) => left.delete(each)).flatMap(({ code }) => code))].filter(
-      range.needsApproval,
+      range.isGated,
     );
     if (code.length === 0) continue;
     const [fault] = line.flatMap(({ problems }) => problems);
@@ -100,7 +109,7 @@ export async function unapproved(
     problems.push({ rule, message, file: line.at(-1)?.turn?.file, commit, fix });
   }
   for (const each of left) {
-    const code = each.code.filter(range.needsApproval);
+    const code = each.code.filter(range.isGated);
     const message = `${whatChanges(each, code)}, outside any approved dispute`;
     problems.push({ rule, message, file: code[0], commit: each.commit.id, fix });
   }

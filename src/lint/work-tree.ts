@@ -19,8 +19,8 @@ import { linesOf, reportOn } from './disputes.js';
 import { judgeDraft } from './draft.js';
 import { type WorkFolder, workFolders } from './files.js';
 import type { LintReport, Warning } from './report.js';
+import { orphan, replaySummary } from './report.js';
 import { stillOpen } from './require-done.js';
-import { orphan, replaySummary } from './summary.js';
 import { type LintOptions, tryOut } from './trials.js';
 
 function judgeFolder({ name, standing, problems, turns, last }: WorkFolder): Findings {

@@ -16,7 +16,7 @@ import {
 } from './history.js';
 import { REFS } from './layout.js';
 import { type JudgedDispute, readOutcome } from './outcome.js';
-import { findRecord, type Landed, listLanded, namedRecords } from './records.js';
+import { findWholeRecord, type Landed, listLanded, namedRecords } from './records.js';
 import { type Folder, foldersAt } from './state.js';
 
 export interface KeptDispute {
@@ -50,7 +50,7 @@ async function keptAt(
 }
 
 export async function findKeptRecord(repo: Repo, name: string, landed?: Commit): Promise<KeptDispute | undefined> {
-  const tip = await findRecord(repo, name);
+  const tip = await findWholeRecord(repo, name);
   const kept = tip && (await keptAt(repo, tip, name, 'record'));
   return kept && landed ? { ...kept, landed, date: landed.date } : kept;
 }

@@ -19,14 +19,24 @@ export const isRecordName = (name: string): boolean =>
 
 export const recordRef = (dispute: string): string => `${REFS.records}/${dispute}`;
 
+export const wholeRef = (dispute: string): string => `${REFS.whole}/${dispute}`;
+
+/** The trailer of each commit of a condensed record. */
+export const CONDENSED = 'Disput-Form: condensed';
+
+export const isCondensed = ({ message }: Commit): boolean => message.split('\n').includes(CONDENSED);
+
+const NAMING_LINE = new RegExp(`^[ \\t]*${RECORD_TRAILER}[ \\t]*:[ \\t]*(\\S+)[ \\t]*$\\r?\\n?`, 'gim');
+
+export const withoutRecords = (message: string): string => message.replace(NAMING_LINE, '');
+
 /**
  * The records that a commit's message names, in order. Any line counts, since a squash joins several messages, which
  * git indents and a forge follows with paragraphs of its own.
  */
-export function namedRecords(message: string): string[] {
-  const lines = message.matchAll(new RegExp(`^[ \\t]*${RECORD_TRAILER}[ \\t]*:[ \\t]*(\\S+)[ \\t]*$`, 'gim'));
-  return [...new Set([...lines].map(([, name = '']) => name).filter(isRecordName))];
-}
+export const namedRecords = (message: string): string[] => [
+  ...new Set([...message.matchAll(NAMING_LINE)].map(([, name = '']) => name).filter(isRecordName)),
+];
 
 /** The landed commits among those that `git rev-list` gives for `revisions` (`[to, '^from']`), newest first. */
 export async function listLanded(repo: Repo, revisions: string[]): Promise<Landed[]> {
@@ -40,9 +50,13 @@ export async function listLanded(repo: Repo, revisions: string[]): Promise<Lande
   );
 }
 
-/** The last turn's commit of a landed dispute, if this clone has its record. */
+/** The last turn's commit of a landed dispute, in the form that is sent, if this clone has its record. */
 export const findRecord = async (repo: Repo, dispute: string): Promise<Commit | undefined> =>
   isRecordName(dispute) ? findCommit(repo, recordRef(dispute)) : undefined;
+
+/** The same, in the fullest form that this clone has. */
+export const findWholeRecord = async (repo: Repo, dispute: string): Promise<Commit | undefined> =>
+  (isRecordName(dispute) && (await findCommit(repo, wholeRef(dispute)))) || findRecord(repo, dispute);
 
 /** The command that gets one record, or with `*` all of them. */
 export function fetchRecordCommand(repo: Repo, dispute: string): string {

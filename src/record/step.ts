@@ -23,7 +23,7 @@ export interface Candidate {
   message?: string;
 }
 
-export type StepOptions = Pick<Step, 'review' | 'keys'>;
+export type StepOptions = Pick<Step, 'review' | 'keys' | 'condensed'>;
 
 async function addSignature(repo: Repo, id: string, step: Step): Promise<void> {
   if (step.merge && step.changes.some(({ path }) => path === CONFIG)) {

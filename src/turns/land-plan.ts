@@ -1,5 +1,7 @@
 // What `land` would commit. Nothing here changes a ref, the index or a file.
 
+import fs from 'node:fs';
+import path from 'node:path';
 import { EXIT, Failure } from '../base/errors.js';
 import { folderOf, HOME, isCode } from '../base/paths.js';
 import { Refusal } from '../base/problem.js';
@@ -33,7 +35,7 @@ export interface LandingPlan {
   tree: string;
   /** Several, if the dispute merged in a branch that lacks the commit at which it began. */
   parents: string[];
-  /** What the index is to hold afterwards, if that changes. */
+  /** After a review of uncommitted work: what the index is to hold. */
   index?: string;
   /** The oldest commit that leaves the branch. */
   drops?: string;
@@ -70,7 +72,9 @@ async function planDispute(repo: Repo, head: Commit, edited: string[]): Promise<
   const line = await replayBack(repo, head);
   const approved = requireApproved(line, 'play it to its end: `disput status` says who is next');
   const folder = folderOf(approved.dispute);
-  const unapproved = edited.filter((file) => isCode(file) || file.startsWith(`${folder}/`));
+  // A landing that was killed may have removed the folder already.
+  const isEditedTurn = (file: string) => file.startsWith(`${folder}/`) && fs.existsSync(path.join(repo.root, file));
+  const unapproved = edited.filter((file) => isCode(file) || isEditedTurn(file));
   if (unapproved.length) throw notApproved(unapproved);
   const { commit: first } = line[0] as Replayed;
   return {
@@ -78,7 +82,6 @@ async function planDispute(repo: Repo, head: Commit, edited: string[]): Promise<
     kind: 'dispute',
     tree: await editTree(repo, head.tree, { [folder]: undefined }),
     parents: findBases(repo, first.parents[0], line),
-    index: await editTree(repo, indexTree(repo), { [folder]: undefined }),
     drops: first.id,
   };
 }
@@ -132,10 +135,10 @@ async function nothingToLand(repo: Repo, head: Commit): Promise<Failure> {
 }
 
 /** The dispute at the tip, else the branch's review. It refuses unless the code is what they approved. */
-export async function planLanding(repo: Repo, branch: string, head: Commit): Promise<LandingPlan> {
-  const { staged, unstaged } = resolved(uncommitted(repo));
+export async function planLanding(repo: Repo, branch: string, head: Commit, isHere = true): Promise<LandingPlan> {
+  const { staged = [], unstaged = [] } = isHere ? resolved(uncommitted(repo)) : {};
   const edited = [...new Set([...staged, ...unstaged])];
-  const review = await findCommit(repo, `${REFS.reviews}/${shortName(branch)}`);
+  const review = isHere ? await findCommit(repo, `${REFS.reviews}/${shortName(branch)}`) : undefined;
   // Where a shallow clone begins there is no turn to land, but there can be a review.
   const { dispute, turn }: Partial<Replayed> = (await firstParentOf(repo, head.id)) ? await replay(repo, head) : {};
   if (dispute === undefined) {

@@ -1,47 +1,106 @@
 import { EXIT, Failure } from '../../base/errors.js';
 import { Refusal } from '../../base/problem.js';
-import { shellQuote } from '../../base/text.js';
-import { findCommit } from '../../git/objects.js';
+import { listOf, shortId } from '../../base/text.js';
+import { type Commit, findCommit, readCommit } from '../../git/objects.js';
 import { defaultPush, findPushRemote, planPush, pushOnTerminal, readPushArguments } from '../../git/push.js';
 import { listRefs, shortName } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import { openRepo } from '../../git/repo.js';
+import { findHolders } from '../../git/tracking.js';
 import { actorOf, boundAsAgent } from '../../protocol/actor.js';
 import { push } from '../../protocol/rules/push.js';
+import { judgeLine } from '../../record/approval.js';
 import { readCheckout, requireBranch } from '../../record/branch-state.js';
+import { condense, keepRecord } from '../../record/condense.js';
 import { REFS } from '../../record/layout.js';
-import { listLanded, recordRef } from '../../record/records.js';
+import { findWholeRecord, isCondensed, listLanded, recordRef } from '../../record/records.js';
+import { replayBack } from '../../record/replay.js';
 import { command } from '../command.js';
+import { warn } from '../output.js';
 
 /** Few enough for any system's command line. */
 const REFS_AT_ONCE = 1000;
 
-/** The refs of the records that the pushed history names. It takes in what the remote has, which a plain `git push` may have sent without them. */
-async function listRecordsToSend(repo: Repo, args: string[]): Promise<string[]> {
-  const sources = planPush(repo, args).filter(({ source, state }) => source && state !== 'rejected');
-  const tips = (await Promise.all(sources.map(({ source }) => findCommit(repo, source)))).flatMap(
-    (tip) => tip?.id ?? [],
-  );
-  const held = listRefs(repo, REFS.records);
-  const named = tips.length ? await listLanded(repo, tips) : [];
-  return [...new Set(named.map(({ dispute }) => recordRef(dispute)))].filter((ref) => held.has(ref));
+/** Condenses a record anew, since its commit may have been amended or rebased. False if no commit that names it makes its change. */
+async function prepareRecord(repo: Repo, dispute: string, namedBy: [Commit, ...Commit[]]): Promise<boolean> {
+  const whole = (await findWholeRecord(repo, dispute)) as Commit;
+  // One that is only condensed here came from another clone, which has sent it already.
+  if (isCondensed(whole)) return true;
+  const line = await replayBack(repo, whole, { review: true });
+  for (const landed of judgeLine(line) === 'approved' ? namedBy : []) {
+    const toSend = await condense(repo, line, landed);
+    if (!toSend) continue;
+    keepRecord(repo, dispute, whole.id, toSend);
+    return true;
+  }
+  const [{ id }] = namedBy;
+  if (findHolders(repo, id, ['refs/remotes']).length === 0) {
+    warn(`the record ${dispute} is not sent: ${shortId(id)} names it, but is not the change that it approved
+  unless a later record covers that commit, the gate needs a new one: disput review && disput land`);
+  }
+  return false;
 }
 
-/** The records go first, so that a gate on the server or in CI finds them when the commits arrive. */
-async function sendRecords(repo: Repo, args: string[], branch: string): Promise<void> {
-  const { remote: named, dryRun, transport } = readPushArguments(args);
-  if (dryRun || listRefs(repo, '--count=1', REFS.records).size === 0) return;
-  const remote = named ?? (await findPushRemote(repo, branch));
-  if (!remote) return;
-  const refs = await listRecordsToSend(repo, args);
-  const to = [...transport, '--no-follow-tags', '--recurse-submodules=no', '--', remote];
-  while (refs.length) {
-    const planned = planPush(repo, [...to, ...refs.splice(0, REFS_AT_ONCE)]);
-    const lacking = planned.filter(({ state }) => state !== 'same').map(({ source }) => source);
-    if (lacking.length === 0 || pushOnTerminal([...to, ...new Set(lacking)], [])) continue;
-    const fix = `if the remote has another record of that name, replace it: git push --force ${shellQuote(remote)} REF`;
-    throw new Failure('the records were not pushed, so nothing else was', fix, EXIT.broken);
+/**
+ * Sends the records that the history of `sources` names and the remote lacks. They go first, so that a gate on the
+ * server or in CI finds them when the commits arrive. A plain `git push` may have sent a commit without its record.
+ */
+async function sendRecords(repo: Repo, sources: string[], to: string[]): Promise<void> {
+  const tips = (await Promise.all(sources.map((source) => findCommit(repo, source)))).flatMap((tip) => tip?.id ?? []);
+  const namedBy = new Map<string, [Commit, ...Commit[]]>();
+  for (const { dispute, commit } of tips.length ? await listLanded(repo, tips) : []) {
+    namedBy.set(dispute, [commit, ...(namedBy.get(dispute) ?? [])]);
   }
+  const held = listRefs(repo, REFS.records);
+  const records = [...namedBy].filter(([dispute]) => held.has(recordRef(dispute)));
+  while (records.length) {
+    const some = records.splice(0, REFS_AT_ONCE);
+    const planned = planPush(repo, [...to, ...some.map(([dispute]) => recordRef(dispute))]);
+    const lacking = new Set(planned.filter(({ state }) => state === 'new').map(({ source }) => source));
+    const refs: string[] = [];
+    for (const [dispute, commits] of some) {
+      if (lacking.has(recordRef(dispute)) && (await prepareRecord(repo, dispute, commits)))
+        refs.push(recordRef(dispute));
+    }
+    if (refs.length && !pushOnTerminal([...to, ...refs], [])) {
+      throw new Failure('the records were not pushed, so nothing else was', 'see what git says above', EXIT.broken);
+    }
+  }
+}
+
+/** Reviews, whole records and rescued work hold every state of the code. */
+async function assertNonePrivate(repo: Repo, sources: string[]): Promise<void> {
+  const found: string[] = [];
+  for (const ref of sources.filter((source) => source.startsWith(`${REFS.all}/`))) {
+    if (!isCondensed(await readCommit(repo, ref))) found.push(ref);
+  }
+  if (found.length === 0) return;
+  const fix = 'name only branches and tags: the records of their commits are sent with them';
+  throw new Failure(`this push would publish earlier states of the work: ${listOf(found)}`, fix);
+}
+
+/** Gives the arguments for the push of everything else. */
+async function pushOwnRefs(repo: Repo, given: string[], branch: string): Promise<string[]> {
+  const { remote: named, dryRun, transport } = readPushArguments(given);
+  const remote = named ?? (await findPushRemote(repo, branch));
+  if (!remote) return given;
+  // `--mirror` can leave nothing out, so its meaning is spelled out.
+  const others = given.filter((word) => word !== '--mirror');
+  const mirror = ['--force', '--prune', ...others, ...(named ? [] : [remote]), 'refs/*:refs/*', `^${REFS.all}/*`];
+  const args = others.length < given.length ? mirror : given;
+  const planned = planPush(repo, args).filter(({ source, state }) => source && state !== 'rejected');
+  await assertNonePrivate(
+    repo,
+    planned.flatMap(({ source, state }) => (state === 'same' ? [] : source)),
+  );
+  const to = [...transport, '--no-follow-tags', '--recurse-submodules=no', '--', remote];
+  if (!dryRun)
+    await sendRecords(
+      repo,
+      planned.map(({ source }) => source),
+      to,
+    );
+  return args;
 }
 
 export const pushCommand = command(
@@ -59,7 +118,8 @@ export const pushCommand = command(
     const problems = push({ byAgent, shared: true, open: [] });
     if (problems.length) throw new Refusal(problems);
     const named = args.length ? args : await defaultPush(repo, shortName(requireBranch(position)));
-    await sendRecords(repo, named, shortName(position.branch ?? 'HEAD'));
+    const hasOwnRefs = listRefs(repo, '--count=1', REFS.all).size > 0;
+    const rest = hasOwnRefs ? await pushOwnRefs(repo, named, shortName(position.branch ?? 'HEAD')) : named;
     // By this setting pre-push lets an open dispute through.
-    if (!pushOnTerminal(named, ['disput.share=true'])) process.exitCode = EXIT.broken;
+    if (!pushOnTerminal(rest, ['disput.share=true'])) process.exitCode = EXIT.broken;
   });

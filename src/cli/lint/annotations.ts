@@ -1,42 +1,59 @@
-import { CONFIG } from '../../base/paths.js';
 import { plain, shortId } from '../../base/text.js';
 import type { LintReport, Warning } from '../../lint/report.js';
-import { describeFlag } from '../../record/flags/index.js';
-import {
-  describeConfigChange,
-  describeProtectedPaths,
-  describeSignatures,
-  describeUserTurn,
-  verdictOf,
-} from './text.js';
+import { describeSignatures, listToVouch, verdictOf } from './text.js';
 
 // GitHub's runner reads a command a line, and undoes these escapes: three in a message, five in a property.
 const message = (text: string) => plain(text).replace(/[%\r\n]/g, encodeURIComponent);
 const property = (text: string) => plain(text).replace(/[%\r\n:,]/g, encodeURIComponent);
 
-export function annotation(level: 'error' | 'warning' | 'notice', title: string, finding: Warning): string {
+/** GitHub shows ten annotations of each level for a step, and cuts each at 4,096 characters. */
+const MOST = 10;
+const LONGEST = 4000;
+
+type Level = 'error' | 'warning' | 'notice';
+
+/** A message that is too long is cut, so that the way on stays whole. */
+export function annotation(level: Level, title: string, finding: Warning): string {
   const { file, line, commit, fix } = finding;
   const properties = [file && `file=${property(file)}`, line && `line=${line}`, `title=${property(title)}`];
-  const text = [finding.message, commit && `at commit ${shortId(commit)}`, fix].filter(Boolean).join('\n');
-  return `::${level} ${properties.filter(Boolean).join(',')}::${message(text)}`;
+  const end = [commit && `at commit ${shortId(commit)}`, fix].filter(Boolean);
+  const room = Math.max(LONGEST / 4, LONGEST - end.join('\n').length);
+  const start = finding.message.length > room ? `${finding.message.slice(0, room)}…` : finding.message;
+  return `::${level} ${properties.filter(Boolean).join(',')}::${message([start, ...end].join('\n'))}`;
+}
+
+/** Where there are too many, the last one that GitHub shows says so. */
+function withRest(level: Level, all: string[]): string[] {
+  const rest = { message: `${all.length - MOST + 1} more are in the log of this step` };
+  return all.length > MOST ? all.toSpliced(MOST - 1, 0, annotation(level, 'disput', rest)) : all;
+}
+
+/** As many lines to an annotation as fit. */
+function joinNotices(title: string, lines: string[]): string[] {
+  const texts: string[] = [];
+  for (const line of lines) {
+    const hasRoom = (texts.at(-1)?.length ?? LONGEST) + line.length < LONGEST;
+    texts.push(hasRoom ? `${texts.pop()}\n${line}` : line);
+  }
+  return texts.map((text) => annotation('notice', title, { message: text }));
 }
 
 /** Text from the repository appears only inside annotations, where it cannot become a workflow command. */
-export const asAnnotations = (report: LintReport): string =>
-  [
-    ...report.problems.map((problem) => annotation('error', `disput [${problem.rule}]`, problem)),
-    ...report.warnings.map((warning) => annotation('warning', 'disput', warning)),
-    ...[...report.disputes.flatMap(describeProtectedPaths), ...report.flags.map(describeFlag)].map((message) =>
-      annotation('notice', 'A person must vouch for this', { message }),
+export function asAnnotations(report: LintReport): string {
+  const signed = report.disputes.filter(({ proven }) => proven.length).map(describeSignatures);
+  return [
+    ...withRest(
+      'error',
+      report.problems.map((problem) => annotation('error', `disput [${problem.rule}]`, problem)),
     ),
-    ...report.configChanges.map((change) =>
-      annotation('notice', 'A person must vouch for this', { file: CONFIG, message: describeConfigChange(change) }),
+    ...withRest(
+      'warning',
+      report.warnings.map((warning) => annotation('warning', 'disput', warning)),
     ),
-    ...report.userTurns.map((turn) =>
-      annotation('notice', 'A person must vouch for this', { file: turn.file, message: describeUserTurn(turn) }),
-    ),
-    ...report.disputes
-      .filter(({ proven }) => proven.length)
-      .map((dispute) => annotation('notice', 'Signed turns', { message: describeSignatures(dispute) })),
+    ...withRest('notice', [
+      ...joinNotices('A person must vouch for this', listToVouch(report)),
+      ...joinNotices('Signed turns', signed),
+    ]),
     verdictOf(report),
   ].join('\n');
+}

@@ -1,5 +1,5 @@
 import { CONFIG } from '../../base/paths.js';
-import { formatProblems, type Problem } from '../../base/problem.js';
+import { formatProblems } from '../../base/problem.js';
 import { count, indent, listOf, oneLine, shortId } from '../../base/text.js';
 import type { ConfigChange, DisputeReport, LintReport, TurnByWhom, UserTurn, Warning } from '../../lint/report.js';
 import { countTurns } from '../../protocol/moves.js';
@@ -22,10 +22,15 @@ function listPlayed(turns: TurnByWhom[]): string {
 export const describeSignatures = ({ name, proven, declared }: DisputeReport): string =>
   `${name}: proven by a key: ${listPlayed(proven) || 'no turn'}; only declared: ${listPlayed(declared) || 'no turn'}`;
 
-export const describeProtectedPaths = ({ name, protectedPaths }: DisputeReport): string[] =>
-  protectedPaths ? [`protected paths changed in ${name}: ${protectedPaths.join(', ')}`] : [];
+const describeToVouch = ({ name, protectedPaths, substitutes }: DisputeReport): string[] => [
+  ...(protectedPaths ? [`protected paths changed in ${name}: ${protectedPaths.join(', ')}`] : []),
+  ...substitutes.map(
+    ({ turn, participant, player }) =>
+      `turn ${turn} of ${name} was not played by the config's ${participant}, but by: ${player}`,
+  ),
+];
 
-export const describeUserTurn = ({ commit, file, text, code, merges, rulings }: UserTurn): string =>
+const describeUserTurn = ({ commit, file, text, code, merges, rulings }: UserTurn): string =>
   [
     `user's turn ${shortId(commit)} ${file} ${quote(text)}`,
     ...rulings,
@@ -33,8 +38,17 @@ export const describeUserTurn = ({ commit, file, text, code, merges, rulings }: 
     ...(code.length ? [`changes ${listOf(code)}`] : []),
   ].join('; ');
 
-export const describeConfigChange = ({ commit, subject }: ConfigChange): string =>
+const describeConfigChange = ({ commit, subject }: ConfigChange): string =>
   `config change ${shortId(commit)} ${CONFIG} ${quote(subject)}`;
+
+/** What no rule can judge, a line each. */
+export const listToVouch = ({ disputes, flags, userTurns, configChanges }: LintReport): string[] =>
+  [
+    ...disputes.flatMap(describeToVouch),
+    ...flags.map(describeFlag),
+    ...configChanges.map(describeConfigChange),
+    ...userTurns.map(describeUserTurn),
+  ].map(oneLine);
 
 /** Holds no text from the repository. */
 export function verdictOf({ problems, warnings, commits, trials }: LintReport): string {
@@ -50,12 +64,6 @@ function describeWarning({ message, file, line, commit, fix }: Warning): string 
   return `disput: warning: ${oneLine(message)}${detail && `\n${indent(oneLine(detail))}`}`;
 }
 
-const COMMITTED = `disput: a fault that is committed stays in the branch's history
-  to go on, bring the code to a new branch without these commits, and have it reviewed with \`disput run --base REF\``;
-
-const isCommitted = ({ commit, rule }: Problem) =>
-  commit !== undefined && rule !== 'require-done' && rule !== 'signature';
-
 const section = (title: string, lines: string[]) =>
   lines.length ? [title, ...lines.map((line) => indent(oneLine(line)))] : [];
 
@@ -63,14 +71,8 @@ export const asText = (report: LintReport): string =>
   [
     ...section('disputes:', report.disputes.map(describeDispute)),
     ...section('who played which turn:', report.disputes.map(describeSignatures)),
-    ...section('for a person to vouch for:', [
-      ...report.disputes.flatMap(describeProtectedPaths),
-      ...report.flags.map(describeFlag),
-      ...report.userTurns.map(describeUserTurn),
-      ...report.configChanges.map(describeConfigChange),
-    ]),
+    ...section('for a person to vouch for:', listToVouch(report)),
     ...report.warnings.map(describeWarning),
     ...(report.problems.length ? [formatProblems(report.problems)] : []),
-    ...(report.problems.some(isCommitted) ? [COMMITTED] : []),
     verdictOf(report),
   ].join('\n');

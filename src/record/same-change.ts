@@ -1,0 +1,62 @@
+// Whether some commits make exactly an approved change.
+
+import type { Change } from '../base/paths.js';
+import { isCode } from '../base/paths.js';
+import { listChanges } from '../git/changes.js';
+import { entryAt, readCommit } from '../git/objects.js';
+import type { IsGated, Patch } from '../git/remerge.js';
+import { differsFromRebase } from '../git/remerge.js';
+import type { Repo } from '../git/repo.js';
+import { matcher } from '../protocol/globs.js';
+import type { Config } from '../schema/types.js';
+
+/** The code that `gate.exempt` does not free from a dispute. */
+export function gatedBy(config: Config | undefined): IsGated {
+  const isExempt = matcher(config?.gate?.exempt ?? []);
+  return (path) => isCode(path) && !isExempt(path);
+}
+
+export async function listGated(repo: Repo, isGated: IsGated, tree: string, from?: string): Promise<Change[]> {
+  return (await listChanges(repo, tree, from ? [from] : [])).filter(({ path }) => isGated(path));
+}
+
+const treeOf = async (repo: Repo, id: string | undefined) => (id ? (await readCommit(repo, id)).tree : undefined);
+
+/** The usual case, which needs no merge: the same files go from the same content and mode to the same. */
+async function changesAlike(repo: Repo, isGated: IsGated, patch: Patch, onto: string | undefined, tree: string) {
+  if (patch.bases.length > 1) return false;
+  const describe = async (to: string, from: string | undefined) => {
+    const sides = async ({ path }: Change) => [path, await entryAt(repo, from, path), await entryAt(repo, to, path)];
+    return JSON.stringify(await Promise.all((await listGated(repo, isGated, to, from)).map(sides)));
+  };
+  const approved = await describe(patch.tree, await treeOf(repo, patch.bases[0]));
+  // A name that is not UTF-8 cannot be looked up again.
+  return !approved.includes('\ufffd') && approved === (await describe(tree, onto));
+}
+
+/** The gated paths at which `tree` is not these changes on top of the commit `start`. */
+export async function listDifferences(
+  repo: Repo,
+  isGated: IsGated,
+  patches: Patch[],
+  start: string | undefined,
+  tree: string,
+) {
+  const onto = await treeOf(repo, start);
+  if (patches.length === 1 && (await changesAlike(repo, isGated, patches[0] as Patch, onto, tree))) return [];
+  if (onto && patches.every(({ bases }) => bases.length)) {
+    return differsFromRebase(repo, patches, onto, tree, isGated).filter(isGated);
+  }
+  return (await listGated(repo, isGated, tree, onto)).map(({ path }) => path);
+}
+
+/** Those of some commits on top of which `tree` is exactly this change. */
+export async function* findStarts(repo: Repo, isGated: IsGated, patch: Patch, starts: Iterable<string>, tree: string) {
+  const changed = async (to: string, from: string) => listGated(repo, isGated, to, await treeOf(repo, from));
+  const approved = (await Promise.all(patch.bases.map((base) => changed(patch.tree, base)))).flat();
+  for (const start of starts) {
+    // A rebase can follow a rename, but it changes no more files than were approved.
+    if ((await changed(tree, start)).length > approved.length) continue;
+    if ((await listDifferences(repo, isGated, [patch], start, tree)).length === 0) yield start;
+  }
+}
