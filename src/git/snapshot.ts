@@ -1,12 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Failure } from '../base/errors.js';
 import { remove } from '../base/files.js';
-import { listOf } from '../base/text.js';
 import type { Entry } from './objects.js';
 import { isTree, readTree } from './objects.js';
 import type { Repo } from './repo.js';
-import { git, records } from './run.js';
+import { git } from './run.js';
 
 /** Runs `work` with variables that give git an index of its own, which starts as a copy of `from` or else empty. */
 export function withOwnIndex<T>({ gitDir }: Repo, work: (env: NodeJS.ProcessEnv) => T, from?: string): T {
@@ -52,27 +50,4 @@ export async function editTree(
   const typeOf = ({ mode }: Entry) => (mode === '40000' ? 'tree' : mode === '160000' ? 'commit' : 'blob');
   const listing = [...entries].map(([key, entry]) => `${entry.mode} ${typeOf(entry)} ${entry.id}\t${key}\0`);
   return git(repo, ['mktree', '-z', '--missing'], { input: Buffer.from(listing.join(''), 'latin1') });
-}
-
-const LARGEST_NEW_FILE_MB = 50;
-
-/** The tree that `git add --all` would stage now, without folders that are repositories of their own. The index is not touched. */
-export function snapshotWorkTree(repo: Repo): string {
-  const untracked = records(git(repo, ['ls-files', '--others', '--exclude-standard', '-z']), '\0');
-  const sizeOf = (file: string) => fs.lstatSync(path.join(repo.root, file), { throwIfNoEntry: false })?.size ?? 0;
-  const huge = untracked.filter((file) => sizeOf(file) > LARGEST_NEW_FILE_MB << 20);
-  if (huge.length) {
-    throw new Failure(
-      `a new file is over ${LARGEST_NEW_FILE_MB} MB: ${listOf(huge)}`,
-      'list it in .gitignore, or `git add` it if it is part of the work',
-    );
-  }
-  const nested = untracked.filter((file) => file.endsWith('/')).map((folder) => `:(exclude,literal)${folder}`);
-  const snapshot = (env: NodeJS.ProcessEnv) => {
-    const run = (...args: string[]) =>
-      git(repo, ['-c', 'core.safecrlf=false', '-c', 'core.hooksPath=/dev/null', ...args], { env });
-    run('add', '--all', '--', '.', ...nested);
-    return run('write-tree');
-  };
-  return withOwnIndex(repo, snapshot, path.join(repo.gitDir, 'index'));
 }

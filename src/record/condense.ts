@@ -125,7 +125,7 @@ export async function condense(repo: Repo, approved: Replayed[], landed: Commit)
 
   const configOf = async ({ tree }: Commit) => ({
     entry: await entryAt(repo, tree, CONFIG),
-    ...(await configAt(repo, tree)),
+    value: (await configAt(repo, tree))?.value,
   });
   const holders = [landed.id, ...(onto ? [onto] : built), ...listDefaultBranches(repo)];
   const committed = await Promise.all(holders.map(async (id) => configOf(await readCommit(repo, id))));

@@ -1,6 +1,5 @@
 // What a review notes of the person's work, in keys of its turns that no rule reads.
 
-import { oneLine, shellQuote } from '../base/text.js';
 import type { Turn } from '../schema/types.js';
 
 /** What `--base` named. */
@@ -18,11 +17,3 @@ export const readNote = (turns: (Turn | undefined)[], key: string): string | und
     .filter((turn) => turn && (turn.turn === 0 || turn.participant === turns[0]?.author))
     .map((turn) => (turn as unknown as Record<string, unknown>)[key])
     .findLast((value) => typeof value === 'string');
-
-/** The command that begins a review anew, with the base and the text that the person gave. */
-export function wordFreshReview(turns: (Turn | undefined)[]): string {
-  const base = readNote(turns, FOLLOWS);
-  const task = readNote([turns[0]], TASK_FROM) ? undefined : turns[0]?.task;
-  const words = [...(base ? ['--base', base] : []), ...(task ? ['--', oneLine(task)] : [])];
-  return ['disput review --fresh', ...words.map(shellQuote)].join(' ');
-}

@@ -7,11 +7,10 @@ import { folderOf, HOME, isCode } from '../base/paths.js';
 import { Refusal } from '../base/problem.js';
 import { listOf, shortId } from '../base/text.js';
 import { listChanges } from '../git/changes.js';
-import type { Commit } from '../git/objects.js';
-import { entryAt, findCommit } from '../git/objects.js';
+import { type Commit, entryAt, findCommit, readCommit } from '../git/objects.js';
 import { isAncestor, shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { editTree, snapshotWorkTree } from '../git/snapshot.js';
+import { editTree } from '../git/snapshot.js';
 import { findMergedInto, firstParentOf } from '../git/tracking.js';
 import { indexTree, resolved, uncommitted } from '../git/work-tree.js';
 import { isUsers } from '../protocol/step.js';
@@ -19,9 +18,11 @@ import { findBases, judgeLine, listReviewBases } from '../record/approval.js';
 import { lastDispute } from '../record/history.js';
 import { REFS } from '../record/layout.js';
 import { isRecordName, namedRecords } from '../record/records.js';
-import type { Replayed } from '../record/replay.js';
-import { replay, replayBack } from '../record/replay.js';
-import { readNote, TASK_FROM } from '../record/review-notes.js';
+import { type Replayed, replay, replayBack } from '../record/replay.js';
+import { findBase } from '../record/review-base.js';
+import { chooseReviewConfig, isUnderConfig } from '../record/review-config.js';
+import { FOLLOWS, readNote, TASK_FROM } from '../record/review-notes.js';
+import { snapshotWork } from '../record/work-snapshot.js';
 
 export interface LandingPlan {
   kind: 'dispute' | 'review' | 'trailer';
@@ -40,6 +41,8 @@ export interface LandingPlan {
   /** The oldest commit that leaves the branch. */
   drops?: string;
 }
+
+const AGAIN = 'have it reviewed again: `disput review`';
 
 const refuse = (message: string, fix: string) => new Failure(message, fix, EXIT.broken);
 
@@ -87,7 +90,7 @@ async function planDispute(repo: Repo, head: Commit, edited: string[]): Promise<
 }
 
 /** The trailer rewrites the last commit, so that has to be a part of the work, and this branch's own. */
-function assertAmendable(repo: Repo, branch: string, head: Commit, line: Replayed[]): void {
+function assertAmendable(repo: Repo, branch: string, head: Commit, base: string): void {
   const fix = 'commit work of your own, and have that reviewed: `disput review`';
   const holder = findMergedInto(repo, branch, head.id);
   if (holder)
@@ -95,7 +98,7 @@ function assertAmendable(repo: Repo, branch: string, head: Commit, line: Replaye
       `there is nothing to land: ${shortName(holder)} has ${shortId(head.id)} already`,
       'it was merged before it was landed, so it gets no trailer; `disput log` still shows its review',
     );
-  if (listReviewBases(repo, line).some((base) => isAncestor(repo, head.id, base)))
+  if (isAncestor(repo, head.id, base))
     throw refuse(`there is nothing to land: ${shortId(head.id)} is from before the reviewed work`, fix);
 }
 
@@ -108,19 +111,35 @@ async function planReview(
 ): Promise<LandingPlan> {
   const approved = requireApproved(await replayBack(repo, review, { review: true }), 'go on with `disput review`');
   const isCommitted = (await differingCode(repo, head.tree, review.tree)).length === 0;
-  if (isCommitted && !edited.some(isCode)) {
-    assertAmendable(repo, branch, head, approved.line);
-    return { ...approved, kind: 'trailer', tree: head.tree, parents: head.parents, drops: head.id };
-  }
+  const isAmended = isCommitted && !edited.some(isCode);
+  const [seen = ''] = listReviewBases(repo, approved.line);
+  if (isAmended) assertAmendable(repo, branch, head, seen);
+
+  // An approval holds for one change, from base to end, under one config.
+  const place = { branch: shortName(branch), head: head.id };
+  const turns = approved.line.map(({ turn }) => turn);
+  const { base } = await findBase(repo, place, undefined, { base: seen, follows: readNote(turns, FOLLOWS) });
+  const config = await chooseReviewConfig(repo, { ...place, base });
   const differing = isCommitted
     ? edited.filter(isCode)
-    : await differingCode(repo, snapshotWorkTree(repo), review.tree);
+    : await differingCode(repo, (await snapshotWork(repo, base, config)).tree, review.tree);
   if (differing.length) throw notApproved(differing);
+  const start = (await readCommit(repo, base)).tree;
+  const unseen = await differingCode(repo, start, (await readCommit(repo, seen)).tree);
+  if (unseen.length && (await differingCode(repo, start, review.tree)).length) {
+    throw refuse(
+      `the work starts at ${shortId(base)} now, and no approver saw its change to ${listOf(unseen)} from there`,
+      AGAIN,
+    );
+  }
+  if (!(await isUnderConfig(repo, review, config))) throw refuse('the work was approved under another config', AGAIN);
+
+  if (isAmended) return { ...approved, kind: 'trailer', tree: head.tree, parents: head.parents, drops: head.id };
   // The review's own .disput/ may hold the person's private config.
   const withCode = async (tree: string) => editTree(repo, review.tree, { [HOME]: await entryAt(repo, tree, HOME) });
   const [tree, index] = [await withCode(head.tree), await withCode(indexTree(repo))];
   // A task that disput worded tells of the work as it first was, earlier commits included.
-  const isWorded = readNote([approved.line[0]?.turn], TASK_FROM);
+  const isWorded = readNote([turns[0]], TASK_FROM);
   const task = isWorded ? `Change ${listOf(await differingCode(repo, tree, head.tree))}` : approved.task;
   return { ...approved, task, kind: 'review', tree, parents: [head.id], index };
 }

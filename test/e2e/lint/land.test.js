@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { AS_AGENT, writeTurn } from '../../support/repo.js';
+import { AS_AGENT, GIT, writeTurn } from '../../support/repo.js';
 import { idle, Landing } from './landing.js';
 import { outcomes, passes, warnings } from './support.js';
 
@@ -23,7 +23,7 @@ test('under the guard, a dispute becomes one commit with its config and its tick
   assert.equal(message(repo), `Fix rounding\n\nDisput-Record: ${repo.name}`);
   assert.equal(repo.head('HEAD^'), repo.head('main'));
   assert.deepEqual(changed(repo), ['.disput/backlog.md', '.disput/config.yaml', 'src/a.txt']);
-  assert.equal(repo.head(`refs/disput/records/${repo.name}`), tip);
+  assert.equal(repo.head(`refs/disput/whole/${repo.name}`), tip);
   assert.equal(repo.ok('git status --porcelain'), '?? notes.txt');
   assert.ok(!repo.has(repo.folder));
   assert.deepEqual(outcomes(passes(repo.gate())), ['approved']);
@@ -62,7 +62,7 @@ test('only the last of several disputes is landed, and pushed turns can be repla
   const output = repo.ok('disput land');
   assert.equal(repo.head('HEAD^'), first);
   assert.ok(repo.has(folder));
-  assert.equal(repo.head('origin/work'), repo.head(`refs/disput/records/${repo.name}`));
+  assert.equal(repo.head('origin/work'), repo.head(`refs/disput/whole/${repo.name}`));
   repo.ok(/to replace that: (.*)/.exec(output)[1]);
   assert.deepEqual(outcomes(passes(repo.at('../origin.git').gate())), ['approved', 'approved']);
 });
@@ -147,9 +147,11 @@ test('after a review it commits exactly the reviewed work, and keeps what else i
   assert.deepEqual(changed(repo), ['src/a.txt', 'src/long.txt', 'src/new.txt']);
   assert.equal(repo.ok('git status --porcelain && git stash list | wc -l'), 'M  .disput/backlog.md\n1');
   assert.equal(
-    repo.ok('git for-each-ref --format="%(refname) %(objectname)" refs/disput'),
-    `refs/disput/records/${repo.name} ${review}`,
+    repo.ok('git for-each-ref --format="%(refname)" refs/disput'),
+    `refs/disput/records/${repo.name}\nrefs/disput/whole/${repo.name}`,
   );
+  assert.equal(repo.head(`refs/disput/whole/${repo.name}`), review);
+  assert.deepEqual(output.match(/adds .*/g), ['adds src/new.txt']);
   passes(repo.gate());
   undo(repo, output);
   assert.equal(repo.read('src/new.txt'), 'new\n');
@@ -168,6 +170,8 @@ test('without init, reviewed work that is committed gets the trailer, and lint r
   const identity = () => repo.ok('git log -1 --format="%T %P %an %ae %aI"');
   const before = identity();
   repo.review({ config });
+  repo.refusesToLand(1, /under another config/);
+  repo.write({ '../.config/disput/config.yaml': config });
   assert.deepEqual(outcomes(passes(repo.lint())), ['approved']);
   repo.ok('disput land');
   assert.equal(identity(), before);
@@ -203,6 +207,36 @@ test('it does not land under a runner, or in the middle of a merge', () => {
   repo.refusesToLand(2, /in the middle of `git merge`/);
   repo.ok('git merge --abort && disput land');
   passes(repo.gate());
+});
+
+test("it does not commit the undoing of others' work that no approver saw", () => {
+  const repo = idle();
+  repo.commit({ 'src/a.txt': 'two\n' });
+  repo.review();
+  repo.commitOn('main', { 'src/theirs.txt': 'theirs\n' });
+  repo.ok('git reset -q --soft main');
+  repo.refusesToLand(1, /no approver saw its change to src\/theirs.txt/);
+});
+
+test('killed after any step that writes, it can run again', () => {
+  const kill = `#!/bin/sh\n'${GIT}' "$@"; code=$?\ncase "$*" in *update-ref*|*" rm "*|"read-tree --reset"*)
+echo >> ~/steps; [ $(wc -l < ~/steps) = "$KILL_AT" ] && kill -9 $PPID ;; esac\nexit $code\n`;
+  const repo = idle();
+  repo.ok('rm ~/bin/git');
+  repo.write({ '../bin/git': kill });
+  for (const approve of [(files) => repo.dispute(files), (files) => repo.write(files) ?? repo.review()]) {
+    approve({ 'src/a.txt': 'two\n', 'src/new.txt': 'new\n' });
+    repo.ok('cp -a . ~/approved');
+    for (let step = 2, code = 137; code === 137; step++) {
+      repo.ok('find . -mindepth 1 -delete && cp -a ~/approved/. . && : > ~/steps');
+      ({ code } = repo.sh('disput land; exit $?', { KILL_AT: step }));
+      assert.match(repo.sh('disput land').output, /landed as|landed already/);
+      const state = 'git status --porcelain; git for-each-ref refs/disput/reviews; git rev-list --count main..';
+      assert.equal(repo.ok(state), '1', `step ${step}`);
+      passes(repo.gate());
+    }
+    repo.ok('git reset -q --hard main && rm -rf ~/approved');
+  }
 });
 
 test.run();

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { pad, turnText } from '../../support/repo.js';
+import { pad, turnText, writeTurn } from '../../support/repo.js';
 import { Unguarded } from './support.js';
 
 export const LINES = `${Array.from({ length: 30 }, (_, n) => `line ${n % 15}`).join('\n')}\n`;
@@ -49,6 +49,19 @@ export class Landing extends Unguarded {
     return tip;
   }
 
+  /** Every object that the remote has, as text. */
+  published() {
+    return this.ok('git -C ~/origin.git cat-file --batch-all-objects --batch');
+  }
+
+  /** A new clone of the remote, at `work` and with its records. */
+  clone() {
+    this.ok('rm -rf ~/clone && git clone -q --no-local -b work ~/origin.git ~/clone');
+    const clone = this.at('../clone');
+    clone.ok('git fetch -q origin main:main "refs/disput/*:refs/disput/*"');
+    return clone;
+  }
+
   /** All that a refusal must leave alone. */
   state() {
     return this.ok('git for-each-ref && git ls-files -sv && git status --porcelain -uall && git diff');
@@ -60,6 +73,8 @@ export class Landing extends Unguarded {
     assert.equal(this.state(), before);
   }
 }
+
+export const APPROVAL = writeTurn(2, 'critic', { next: 'DONE', verdict: 'approve' });
 
 /** On an idle branch. main has a long file and a binary one. */
 export const idle = (options) =>

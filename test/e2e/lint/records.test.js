@@ -141,9 +141,11 @@ test('a record is held to the approvers and the checks at the start of the range
   const [coder, critic] = config.participants;
   const landUnder = (changes) => {
     repo.ok('git reset -q --hard main');
+    const other = stringify({ ...config, ...changes });
+    repo.commitOn('main', { [CONFIG]: other });
     repo.write(CHANGE);
-    repo.review({ config: stringify({ ...config, ...changes }) });
-    repo.ok('disput land');
+    repo.review({ config: other });
+    repo.ok('disput land && git branch -f main main^');
   };
   landUnder({ checks: [] });
   refuses(repo, /without the check `true`/);
