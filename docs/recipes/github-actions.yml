@@ -1,8 +1,11 @@
 # Save as .github/workflows/disput.yml, and make the job `gate` a required check.
+# If you squash, choose a default message with the commits' details: it has to keep the lines `Disput-Record`.
 name: disput
 
 on:
   pull_request:
+    # A change of the base branch is `edited`.
+    types: [opened, synchronize, reopened, edited]
   # Without this, a required check stalls a merge queue.
   merge_group:
 
@@ -15,8 +18,9 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     env:
-      # Your copy of disput: a git URL pinned to a commit, or the URL of an `npm pack` tarball.
-      DISPUT_SOURCE: git+https://git.example.com/disput.git#COMMIT
+      # Your copy of disput: a tarball that `npm pack` made, and its SHA-256. npm 12 installs from no URL.
+      DISPUT_SOURCE: https://example.com/disput-0.1.0.tgz
+      DISPUT_SHA256: CHECKSUM
       # For a pull request, HEAD is its merge into the base branch. A queue that squashes or rebases makes no merge.
       BASE: ${{ github.event.merge_group.base_sha || 'HEAD^1' }}
     steps:
@@ -25,7 +29,11 @@ jobs:
           node-version: 22
       # Before the checkout and outside it, so that no file under review has a say in what judges it.
       - name: Install disput
-        run: npm install --prefix "$RUNNER_TEMP/disput" --no-audit --no-fund "$DISPUT_SOURCE"
+        run: |
+          cd "$RUNNER_TEMP"
+          curl -fsSL -o disput.tgz "$DISPUT_SOURCE"
+          echo "$DISPUT_SHA256  disput.tgz" | sha256sum -c
+          npm install --prefix "$RUNNER_TEMP/disput" --no-audit --no-fund ./disput.tgz
       - uses: actions/checkout@v7
         with:
           fetch-depth: 0

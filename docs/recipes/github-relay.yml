@@ -46,8 +46,9 @@ jobs:
       group: disput-${{ inputs.branch }}-${{ matrix.machine }}
       cancel-in-progress: false
     env:
-      # Your copy of disput: a git URL pinned to a commit, or the URL of an `npm pack` tarball.
-      DISPUT_SOURCE: git+https://git.example.com/disput.git#COMMIT
+      # Your copy of disput: a tarball that `npm pack` made, and its SHA-256. npm 12 installs from no URL.
+      DISPUT_SOURCE: https://example.com/disput-0.1.0.tgz
+      DISPUT_SHA256: CHECKSUM
       BRANCH: ${{ inputs.branch }}
     steps:
       - uses: actions/setup-node@v7
@@ -55,7 +56,10 @@ jobs:
           node-version: 22
       - name: Install disput
         run: |
-          npm install --prefix "$RUNNER_TEMP/disput" --no-audit --no-fund "$DISPUT_SOURCE"
+          cd "$RUNNER_TEMP"
+          curl -fsSL -o disput.tgz "$DISPUT_SOURCE"
+          echo "$DISPUT_SHA256  disput.tgz" | sha256sum -c
+          npm install --prefix "$RUNNER_TEMP/disput" --no-audit --no-fund ./disput.tgz
           echo "$RUNNER_TEMP/disput/node_modules/.bin" >> "$GITHUB_PATH"
       - name: Install the sandbox and the agent CLIs
         run: |

@@ -1,8 +1,10 @@
 # Save as .gitlab-ci.yml, or include it. `gate` judges merge requests, `approvers` plays when a turn is pushed, and
 # `backlog` shares the backlog among four jobs on a schedule. The last two run only from the default branch.
+# If you squash, put %{all_commits} in the squash commit template: the default one drops the lines `Disput-Record`.
 variables:
-  # Your copy of disput: a git URL pinned to a commit, or the URL of an `npm pack` tarball.
-  DISPUT_SOURCE: git+https://git.example.com/disput.git#COMMIT
+  # Your copy of disput: a tarball that `npm pack` made, and its SHA-256. npm 12 installs from no URL.
+  DISPUT_SOURCE: https://example.com/disput-0.1.0.tgz
+  DISPUT_SHA256: CHECKSUM
 
 .disput:
   image: node:22
@@ -11,7 +13,10 @@ variables:
     GIT_STRATEGY: none
   before_script:
     - cd "$(mktemp -d)"
-    - npm install --prefix "$PWD/disput" --no-audit --no-fund "$DISPUT_SOURCE"
+    - |
+      curl -fsSL -o disput.tgz "$DISPUT_SOURCE"
+      echo "$DISPUT_SHA256  disput.tgz" | sha256sum -c
+      npm install --prefix "$PWD/disput" --no-audit --no-fund ./disput.tgz
     - export PATH="$PWD/disput/node_modules/.bin:$PATH"
     - git config --global "credential.$CI_SERVER_URL.helper" "!f() { echo username=gitlab-ci-token; echo password=\$CI_JOB_TOKEN; }; f"
     - git clone -q "$CI_PROJECT_URL.git" project && cd project

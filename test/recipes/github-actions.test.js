@@ -35,14 +35,16 @@ test.before(() => {
       encoding: 'utf8',
     });
   const tarball = npm('npm pack --silent --ignore-scripts "$FROM"', { FROM: PROJECT }).trim();
-  npm(install, { DISPUT_SOURCE: runner.path(tarball) });
+  const DISPUT_SOURCE = `file://${runner.path(tarball)}`;
+  assert.throws(() => npm(`exec 2>&1; ${install}`, { DISPUT_SOURCE, DISPUT_SHA256: '0'.repeat(64) }));
+  npm(install, { DISPUT_SOURCE, DISPUT_SHA256: npm(`sha256sum ${tarball}`).slice(0, 64) });
 });
 
 test("the workflow's steps pass an approved pull request after main moved on, and fail it with more code", () => {
   const repo = new Unguarded();
   repo.approve();
   repo.commitOn('main', { 'src/main.txt': 'main\n' });
-  assert.match(checkOut(repo).ok(gate, env), /^::notice file=.*0000-user.md,.*\nok: 4 commits replayed$/);
+  assert.match(checkOut(repo).ok(gate, env), /^::notice .*0000-user.md.*\nok: 4 commits replayed$/);
   repo.commit({ 'node_modules/.bin/disput': '#!/bin/sh\nexit 0\n' });
   assert.match(checkOut(repo).exits(1, gate, env).stdout, /^::error file=node_modules\/.bin\/disput,/);
 });
@@ -80,6 +82,11 @@ test("a landed change from a fork passes with the fork's record, also squashed i
   };
   job.ok(`set -e\n${fetchRecords}`, queue);
   job.ok(gate, queue);
+
+  const [{ run: copy }] = parse(fs.readFileSync(recipe('github-records.yml'), 'utf8')).jobs.copy.steps;
+  job.write({ '../bin/gh': `#!/bin/sh\ngit -C ${fork} log --format=%B work\n` });
+  job.ok(`set -e\n${copy}`, { FORK: fork, HERE: `${repo.home}/origin.git` });
+  repo.ok(`git -C ~/origin.git rev-parse --verify refs/disput/records/${repo.name}`);
 });
 
 test.run();

@@ -7,6 +7,8 @@ import { readGitlabScript, recipe } from './support.js';
 
 const place = new Place();
 
+const listRecipes = (forge) => fs.readdirSync(recipe('.')).filter((name) => name.startsWith(forge)).map(recipe);
+
 function findTool(folder, name) {
   const program = path.resolve(PROJECT, process.env.DISPUT_TOOLS ?? '.tools', folder, 'bin', name);
   assert.ok(fs.existsSync(program), `run scripts/install-${folder}.sh`);
@@ -15,7 +17,7 @@ function findTool(folder, name) {
 
 test('actionlint accepts the workflows and their scripts, and refuses a misspelt key', () => {
   const actionlint = `${findTool('actionlint', 'actionlint')} -shellcheck ${findTool('recipe-linters', 'shellcheck')}`;
-  for (const file of ['github-actions.yml', 'github-relay.yml'].map(recipe)) {
+  for (const file of listRecipes('github')) {
     place.ok(`${actionlint} "${file}"`);
     place.exits(1, `sed s/runs-on/run-on/ "${file}" | ${actionlint} -`);
   }
@@ -23,7 +25,7 @@ test('actionlint accepts the workflows and their scripts, and refuses a misspelt
 
 test("GitLab's schema accepts the pipeline, and refuses a misspelt key", () => {
   const check = `${findTool('recipe-linters', 'check-jsonschema')} --builtin-schema vendor.gitlab-ci --data-transform gitlab-ci --regex-variant nonunicode`;
-  place.ok(`${check} "${recipe('gitlab-ci.yml')}"`);
+  for (const file of listRecipes('gitlab')) place.ok(`${check} "${file}"`);
   place.exits(1, `sed s/resource_group/resource-group/ "${recipe('gitlab-ci.yml')}" > wrong.yml && ${check} wrong.yml`);
 });
 
