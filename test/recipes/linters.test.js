@@ -7,7 +7,11 @@ import { readGitlabScript, recipe } from './support.js';
 
 const place = new Place();
 
-const listRecipes = (forge) => fs.readdirSync(recipe('.')).filter((name) => name.startsWith(forge)).map(recipe);
+const listRecipes = (forge) =>
+  fs
+    .readdirSync(recipe('.'))
+    .filter((name) => name.startsWith(forge))
+    .map(recipe);
 
 function findTool(folder, name) {
   const program = path.resolve(PROJECT, process.env.DISPUT_TOOLS ?? '.tools', folder, 'bin', name);

@@ -161,7 +161,7 @@ test('after a review it commits exactly the reviewed work, and keeps what else i
 test('without init, reviewed work that is committed gets the trailer, and lint reads the review and the record', () => {
   const repo = new Landing({ open: false });
   const config = repo.read('.disput/config.yaml');
-  repo.ok('git checkout -q main && git reset -q --hard HEAD^ && git checkout -qB work');
+  repo.ok('git checkout -q main && git reset -q --hard HEAD^ && git push -qf && git checkout -qB work');
   repo.commit({ 'src/a.txt': 'two\n' });
   repo.ok('echo new > src/b.txt && git add -A');
   repo.ok(

@@ -20,10 +20,18 @@ test('annotations carry the file and line, and no text becomes a workflow comman
   const { output } = repo.exits(1, 'disput lint --range main..work --require-done --format github');
   const lines = output.trimEnd().split('\n');
   assert.match(lines.pop(), /^\d problems: 5 commits replayed$/);
-  for (const line of lines) assert.match(line, /^::(error|notice) file=[^,:]+(,line=\d+)?,title=[^,:]+::/);
+  for (const line of lines) assert.match(line, /^::(error file=[^,:]+(,line=\d+)?,|notice )title=[^,:]+::/);
   assert.ok(output.includes(`::error file=${repo.file(3, 'coder')},line=5,title=disput [next]::`), output);
   assert.ok(output.includes('file=a%2Cline=9%3A%3Ab%0A%3A%3Aadd-mask%3A%3Ac,'), output);
   assert.ok(output.includes('100%250A'), output);
+});
+
+test('where GitHub would show only some annotations, the last that it shows says so', () => {
+  const repo = new Unguarded({ open: false });
+  repo.ok('for n in $(seq 12); do echo $n > src/a.txt && git commit -qam $n; done');
+  const lines = repo.exits(1, 'disput lint --range main..work --require-done --format github').stdout.split('\n');
+  assert.match(lines[9], /^::error .*::3 more are in the log/);
+  assert.equal(lines.filter((line) => line.includes('[require-done]')).length, 12);
 });
 
 test('no format lets a control character through to the terminal', () => {
