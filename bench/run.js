@@ -4,6 +4,7 @@ import os from 'node:os';
 import { Place } from '../test/support/repo.js';
 import { handOver, lint } from './commands.js';
 import { commitlint, idle, scale, turn } from './commits.js';
+import { dependencies } from './dependencies.js';
 import { records, signatures } from './gate.js';
 import { review, round, seat } from './panel.js';
 import { fetch, rebase } from './refs.js';
@@ -28,6 +29,7 @@ const GROUPS = {
   round,
   seat,
   review,
+  dependencies,
   relay,
 };
 
