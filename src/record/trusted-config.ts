@@ -1,4 +1,4 @@
-// A config can run anything, so `run --sync` plays only under one that a person has seen in this clone.
+// A config can run anything, so `run --sync` and `review` take a changed one only if a person has seen it in this clone.
 
 import fs from 'node:fs';
 import { writeWhole } from '../base/files.js';

@@ -40,15 +40,16 @@ function createMissing(root: string, files: Record<string, string>): string[] {
 const isThere = (root: string, file: string) =>
   fs.lstatSync(path.join(root, file), { throwIfNoEntry: false }) !== undefined;
 
+/** An install script runs on whatever branch is checked out, and nobody reads the config for it. */
+const isPersons = (): boolean =>
+  !actorOf(process.env).agent && !/^(prepare|(pre|post)?install)$/.test(process.env.npm_lifecycle_event ?? '');
+
 /**
  * Whether a project that has its config may get files that it did not have. Not from an install script, from CI or in
  * a dispute: they would be left uncommitted, or be taken for a participant's.
  */
 const mayAddFiles = async (repo: Repo): Promise<boolean> =>
-  !actorOf(process.env).agent &&
-  !process.env.CI &&
-  !/^(prepare|(pre|post)?install)$/.test(process.env.npm_lifecycle_event ?? '') &&
-  !(await readCheckout(repo)).dispute;
+  isPersons() && !process.env.CI && !(await readCheckout(repo)).dispute;
 
 function suggestNext(repo: Repo, { config, dispute, branch }: BranchState): string {
   if (dispute) return 'disput status';
@@ -101,7 +102,7 @@ export const initCommand = command(
     ];
     for (const line of outside) print(line);
     for (const line of [...installHooks(repo), ...(share ? shareHooks(repo) : [])]) print(line);
-    if (!actorOf(process.env).agent) trustConfig(repo);
+    if (isPersons()) trustConfig(repo);
     await resetCache(repo);
     await adjustGuard(repo);
     const hints = [

@@ -138,14 +138,15 @@ export async function playCall(repo: Repo, work: Work, options: ReviewOptions): 
   const { replies = [], text, fresh, use, jobs, verbose, sandbox = true } = options;
   const untrusted = work.isOthers ? { name: work.branch, sandbox } : undefined;
   if (untrusted?.sandbox) checkSandbox();
-  const scope = readScope(repo, work);
+  const scope = await readScope(repo, work);
   tellScope(scope, options);
   const warnings: string[] = [];
   const warn = (message: string) => {
-    if (!warnings.includes(message)) tellWarning(message, options);
-    if (!warnings.includes(message)) warnings.push(message);
+    if (warnings.includes(message)) return;
+    warnings.push(message);
+    tellWarning(message, options);
   };
-  listWarnings(work, scope).forEach(warn);
+  for (const message of await listWarnings(repo, work)) warn(message);
   const made = makeConfigFor(repo, work, warn);
   const folder = jobFolder(repo, work.branch);
 

@@ -1,4 +1,3 @@
-import { parseDocument } from 'yaml';
 import type { Repo } from '../../git/repo.js';
 import type { ReviewRequest } from '../../runner/review/review.js';
 import type { Work } from '../../runner/review/work.js';
@@ -15,9 +14,6 @@ export function makeConfigFor(repo: Repo, work: Work, warn: (text: string) => vo
     warn(
       `the base has the check \`${check}\` and the work has not, so it runs; \`disput init\` lets you choose the checks`,
     );
-  const text = makeReviewConfig(repo.root);
-  if (text === undefined) return undefined;
-  const document = parseDocument(text);
-  document.set('checks', [...new Set([...checksOfBase, ...own])]);
-  return { text: document.toString({ lineWidth: 0 }), checksOfBase };
+  const text = makeReviewConfig(repo.root, [...new Set([...checksOfBase, ...own])]);
+  return text === undefined ? undefined : { text, checksOfBase };
 }

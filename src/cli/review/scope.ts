@@ -1,12 +1,11 @@
 // What a review holds and what it leaves out, which each call says first.
 
-import { HOME } from '../../base/paths.js';
 import { count, listOf, shortId } from '../../base/text.js';
+import { readChange } from '../../brief/change.js';
 import { revList } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
-import { git, records } from '../../git/run.js';
 import { matcher } from '../../protocol/globs.js';
-import type { Work } from '../../runner/review/work.js';
+import { listChangedCode, type Work } from '../../runner/review/work.js';
 
 export interface Scope extends Pick<Work, 'base' | 'baseName' | 'leftOut'> {
   commits: number;
@@ -31,20 +30,28 @@ const steersAgents = matcher([
   '**/.{agents,claude,codex,gemini,opencode,vibe}{,/**}',
 ]);
 
-export function readScope(repo: Repo, { base, baseName, head, tree, leftOut }: Work): Scope {
-  const numstat = git(repo, ['diff-tree', '-r', '--numstat', '-z', base, tree, '--', `:!${HOME}`]);
-  const rows = records(numstat, '\0').map((row) => /^(\S+)\t(\S+)\t(.*)/s.exec(row) ?? []);
-  const sum = (column: number) => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0);
+export async function readScope(repo: Repo, { base, baseName, head, tree, leftOut }: Work): Promise<Scope> {
+  const { files } = await readChange(repo, base, tree);
+  const sum = (side: 'added' | 'removed') => files.reduce((total, file) => total + file[side], 0);
   const commits = revList(repo, head, `^${base}`).length;
-  return { base, baseName, commits, files: rows.map((row) => row[3] ?? ''), added: sum(1), removed: sum(2), leftOut };
+  return {
+    base,
+    baseName,
+    commits,
+    files: files.map(({ path }) => path),
+    added: sum('added'),
+    removed: sum('removed'),
+    leftOut,
+  };
 }
 
 export const describeScope = ({ base, baseName, commits, files, added, removed }: Scope): string =>
   `reviewing from ${baseName ? `${baseName} (${shortId(base)})` : shortId(base)}: ${count(commits, 'commit')}, ` +
   `${count(files.length, 'file')}, ${count(added + removed, 'line')} (+${added} -${removed})`;
 
-export function listWarnings({ config }: Work, { files, leftOut }: Scope): string[] {
-  const steering = files.filter(steersAgents);
+export async function listWarnings(repo: Repo, work: Work): Promise<string[]> {
+  const { config, leftOut } = work;
+  const steering = (await listChangedCode(repo, work)).filter(steersAgents);
   return [
     config.warning,
     leftOut.length > 0 &&

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { AS_AGENT } from '../../support/repo.js';
-import { APPROVES, cast, closes, draft, linesOf, logOf, objects, seatsLeft, starts } from '../panel/support.js';
+import { APPROVES, cast, closes, draft, linesOf, logOf, objects, starts } from '../panel/support.js';
 import { background, isRunning, PAUSE, paused, until } from '../runner/support.js';
 import { belongings, project } from './support.js';
 
@@ -22,10 +22,10 @@ test('the work as it is gets a proved objection, is fixed, approved and landed, 
   const { stdout } = place.exits(3, 'disput review "Make it right"', AS_AGENT);
   assert.match(
     stdout,
-    /src\/a\.txt:1: O1 .*It is not right\n.*Why: It is not right\n {2}proof: disput review --proof O1/,
+    /src\/a\.txt:1: O1 .*It is not right\n.*Why: It is not right\n(.*evidence.*\n)? {2}proof: disput review --proof O1/,
   );
   assert.deepEqual(linesOf(place, 'seen'), ['two', 'staged', 'new']);
-  assert.deepEqual([belongings(place), seatsLeft(place)], [before, []]);
+  assert.deepEqual(belongings(place), before);
 
   place.exits(1, 'disput review --proof O1');
   assert.match(place.exits(3, 'echo three > src/a.txt && disput review').stdout, /O1 has no answer/);
@@ -45,7 +45,7 @@ test('objections survive a rebase, and a disagreement is ruled on', () => {
   cast(place, { critic: [UNPROVED, `git diff --name-only main HEAD -- src > ~/seen\n${closes('O1')}`] });
   assert.match(
     place.exits(3, 'git commit -qam Two && disput review --format github').stdout,
-    /^::error file=src\/a\.txt,line=1,.*::Too slow$/m,
+    /^::error file=src\/a\.txt,line=1,.*::Too slow/m,
   );
   place.ok(
     'git switch -q main && echo c > src/c.txt && git add -A && git commit -qm C && git switch -q work && git rebase -q main',

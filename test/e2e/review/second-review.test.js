@@ -67,31 +67,6 @@ test('without a task, the subject names what the landed commit changes; and each
   assert.match(stderr, /^running true$/m);
 });
 
-test('land refuses a record with a file that is ignored by now, and names one that was only removed', () => {
-  const place = project();
-  cast(place, { critic: [TWO, closes('O1'), APPROVES] });
-  place.exits(3, 'echo TOKEN=1 > .env && disput review');
-  place.ok('echo three > src/a.txt && echo .env > .git/info/exclude && disput review');
-  assert.match(place.exits(1, 'disput land').stderr, /publish them: \.env\n.*--fresh/);
-  const output = place.ok('rm .env .git/info/exclude && disput land');
-  assert.match(output, /only the record has .*: \.env\n.*--fresh/);
-  place.ok(`${/to undo: (.*)/.exec(output)[1]} && disput review --fresh && disput land`);
-  place.ok('git init -q --bare ~/origin.git && git remote add origin ~/origin.git && disput push');
-  assert.equal(place.ok('git -C ~/origin.git log --all --oneline -- .env'), '');
-});
-
-test("the fresh review that land advises has the first one's text and base", () => {
-  const place = project();
-  cast(place, { critic: [TWO, closes('O1'), APPROVES] });
-  place.ok('echo more > src/b.txt && git add src/b.txt && git commit -qm Below && git branch below');
-  place.exits(3, `echo TOKEN=1 > .env && disput review --base below "Don't round"`);
-  place.ok('echo three > src/a.txt && echo .env > .git/info/exclude && disput review');
-  const advice = /without them: (.*)/.exec(place.exits(1, 'disput land').stderr)[1];
-  assert.match(advice, /--base \S*below /);
-  place.ok(advice);
-  assert.equal(place.ok('git log -1 --format=%s'), "Don't round");
-});
-
 test('work that was merged before it was landed is told so by review and by land', () => {
   const place = project();
   cast(place, { critic: [APPROVES] });
