@@ -5,7 +5,7 @@ import path from 'node:path';
 import { runTool } from '../base/tools.js';
 import { isWithin } from '../fence/sandbox/settings.js';
 import { records } from '../git/run.js';
-import type { Checkout } from './checkout.js';
+import type { Checking, Checkout } from './checkout.js';
 import { aimedAt, allCheckouts } from './checkout.js';
 
 /** What every tool makes again by itself, and what is disput's own. */
@@ -38,10 +38,12 @@ export async function listUntracked(
   return (await Promise.all(lists)).flat();
 }
 
-/** The ignored files and folders to copy. None holds one of `apart`: another work tree, or the seats themselves. */
-export async function listIgnored(checkout: Checkout, apart: string[], signal: AbortSignal): Promise<string[]> {
-  const holdsOne = (name: string) => apart.some((each) => isWithin(path.join(checkout.source.root, name), each));
-  return (await listUntracked(checkout, 'source', signal)).filter((name) => !NOT_NEEDED.test(name) && !holdsOne(name));
+/** The ignored files and folders that a seat may get. None is tracked there, or holds another work tree or the seat itself. */
+export async function listIgnored({ origins, top, found, signal }: Checking, checkout: Checkout): Promise<string[]> {
+  const holdsOne = (name: string) =>
+    [...origins, top].some((each) => isWithin(path.join(checkout.source.root, name), each));
+  const ignored = await listUntracked(checkout, 'source', signal);
+  return ignored.filter((name) => !NOT_NEEDED.test(name) && !found.tracked.has(name) && !holdsOne(name));
 }
 
 /** Anything of this size but dependencies is data, or the output of builds. */

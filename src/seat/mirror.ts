@@ -17,6 +17,8 @@ interface Mirroring {
   names: string[];
   /** Files whose times say until when `from` and `to` were known to be the same. */
   stamps: [from: string, to: string];
+  /** Leaves the changes deep inside `from` to a later call. */
+  skipsScan?: boolean;
   pool: string;
   /** Points the copies' links and scripts at `to`. */
   relocation?: Relocation;
@@ -37,11 +39,19 @@ async function find(places: string[], test: string[], signal: AbortSignal): Prom
 }
 
 /** The paths that have changed on either side since the stamps, and the folders above them. */
-async function findTouched({ from, to, names, stamps, relocation, signal }: Mirroring): Promise<Set<string>> {
+async function findTouched({
+  from,
+  to,
+  names,
+  stamps,
+  skipsScan,
+  relocation,
+  signal,
+}: Mirroring): Promise<Set<string>> {
   const present = names.filter((name) => statOrNothing(path.join(to, name)));
   const sides = [
-    { stamp: stamps[0], root: from, name: '', inside: present },
     { stamp: stamps[1], root: to, name: '', inside: present },
+    { stamp: stamps[0], root: from, name: '', inside: present },
     ...Object.entries(relocation?.followed ?? {}).map(([name, root]) => ({
       stamp: stamps[0],
       root,
@@ -50,7 +60,7 @@ async function findTouched({ from, to, names, stamps, relocation, signal }: Mirr
     })),
   ];
   const touched = new Set<string>();
-  const scans = sides.map(async ({ stamp, root, name, inside }) => {
+  const scans = sides.slice(0, skipsScan ? 1 : undefined).map(async ({ stamp, root, name, inside }) => {
     const places = inside.map((each) => path.join(root, each));
     for (const file of await find(places, fs.existsSync(stamp) ? ['-cnewer', stamp] : [], signal))
       addWithFolders(touched, path.join(name, path.relative(root, file)));
@@ -135,7 +145,7 @@ export async function mirror(mirroring: Mirroring): Promise<string[]> {
     });
 
   for (const name of names) if (makeFolderFor(to, name)) await update(name, path.join(from, name));
-  fs.renameSync(began, stamps[0]);
+  if (!mirroring.skipsScan) fs.renameSync(began, stamps[0]);
   writeWhole(stamps[1], '');
   return leftOut;
 }

@@ -24,7 +24,7 @@ import { claimSeat, digest, discard, folderOfSeat, poolOf, readState, stateFile,
 import { findInSeat } from './relocate.js';
 import { runTrial } from './trial.js';
 
-export interface SeatsOptions {
+interface SeatsOptions {
   signal: AbortSignal;
   warn(message: string): void;
   during<T>(setup: { command: string; participant?: string }, body: () => Promise<T>): Promise<T>;
@@ -59,6 +59,8 @@ export class Seats {
   private readonly held = new Map<string, { seat: Repo; lock: string }>();
   /** By folder, the code on which `setup` last ran in this call. */
   private readonly setUpFor = new Map<string, string>();
+  /** The folders whose copies were compared with the person's files since a writer last began. */
+  private readonly scanned = new Set<string>();
   private readonly tooLarge = new Map<string, Promise<boolean>>();
   private readonly told = new Set<string>();
 
@@ -83,6 +85,7 @@ export class Seats {
       );
       const blank = { setup, copies: [], privateCopies: [], excluded: [], followed: {} };
       const isWriters = participant !== undefined && number === undefined;
+      if (isWriters) this.scanned.clear();
       const opening: Opening = {
         ...{ seat, seating, folder, branch, signal, top: seat.root, origins: this.listWorkTrees() },
         state: { ...blank, ...(isResumed ? before : kept), root: seat.root, branch, isWriters },
@@ -156,7 +159,8 @@ export class Seats {
 
   private async resume(opening: Opening): Promise<void> {
     const { state } = opening;
-    for (const each of state.checkout ? allCheckouts(state.checkout) : []) await checkOut(opening, each);
+    for (const each of state.checkout ? allCheckouts(state.checkout) : [])
+      if (statOrNothing(path.join(each.root, '.git'))?.isDirectory()) await checkOut(opening, each);
     this.label(opening);
     const isMissing = (name: string) => !statOrNothing(path.join(state.root, name));
     await this.copy(opening, state.privateCopies.filter(isMissing), 'resumed');
@@ -212,20 +216,22 @@ export class Seats {
     for (const name of found.untracked) prune(name);
   }
 
-  private async copy({ top, folder, origins, state, signal }: Opening, names: string[], stamp: string): Promise<void> {
+  private async copy(opening: Opening, names: string[], stamp: string): Promise<void> {
+    const { top, folder, origins, state, seating, signal } = opening;
+    const skipsScan = !seating.participant && this.scanned.has(folder);
     const { root: from } = this.home;
     const relocation = { from, to: top, origins, followed: state.followed };
     const stamps = ['read', 'written'].map((side) => path.join(folder, `${stamp}.${side}`)) as [string, string];
-    const unread = await mirror({ from, to: top, names, stamps, pool: this.pool, relocation, signal });
+    const unread = await mirror({ from, to: top, names, stamps, skipsScan, pool: this.pool, relocation, signal });
+    this.scanned.add(folder);
     if (unread.length) this.warn(`the seats lack all or part of ${listOf(unread)}, which cannot be read`);
   }
 
   private async copyIgnored(opening: Opening, checkout: Checkout): Promise<void> {
-    const { state, folder, origins, found, isUntrusted, signal } = opening;
+    const { state, isUntrusted } = opening;
     const { root } = this.home;
-    const ignored = await listIgnored(checkout, [...origins, folder], signal);
     Object.assign(state, { copies: [], privateCopies: [] });
-    for (const name of ignored.filter((each) => !found.tracked.has(each))) {
+    for (const name of await listIgnored(opening, checkout)) {
       const isPrivate = !isDependency(root, name);
       if (isPrivate && isUntrusted) continue;
       if (isPrivate && !this.tooLarge.has(name)) this.tooLarge.set(name, isTooLarge(path.join(root, name)));
@@ -256,14 +262,13 @@ export class Seats {
 
     this.setUpFor.delete(folder);
     const after: Checking = { ...opening, renews: 'files', found: { tracked: new Set(), links: [], untracked: [] } };
-    try {
-      for (const command of opening.seating.config.setup) await this.runSetup(opening, command);
-    } finally {
-      state.excluded = await listUntracked(checkout, 'seat', signal);
-      const isPersons = (name: string) => statOrNothing(path.join(this.home.root, name)) && !isDependency(top, name);
-      state.privateCopies = opening.isUntrusted ? [] : state.excluded.filter(isPersons);
-      save(opening);
-    }
+    // It may copy the person's files, as in `cp "$DISPUT_HOME/.env" .`.
+    const persons = opening.isUntrusted ? [] : await listIgnored(opening, checkout);
+    state.privateCopies = persons.filter((name) => !isDependency(this.home.root, name));
+    save(opening);
+    for (const command of opening.seating.config.setup) await this.runSetup(opening, command);
+    state.privateCopies = state.privateCopies.filter((name) => statOrNothing(path.join(top, name)));
+    state.excluded = await listUntracked(checkout, 'seat', signal);
     // What it did to tracked files, such as a lock file, is not an agent's doing.
     await checkOut(after, checkout);
     this.relocateTrackedLinks({ ...opening, found: after.found }, checkout);

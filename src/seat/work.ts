@@ -23,10 +23,17 @@ function readSeat(seat: Repo) {
   return { ...state, checkout: state.checkout };
 }
 
+/** Git may have moved a submodule's git directory into that of its parent. */
+const inGitDir = (root: string, name: string) =>
+  path.join(
+    (statOrNothing(path.join(root, '.git'))?.isFile() && openSubmodule(root)?.gitDir) || path.join(root, '.git'),
+    name,
+  );
+
 /** Git with the source's config, and the seat's files and objects. It writes new objects into the seat. */
 function gitIn(checkout: Checkout) {
   const { options, env } = aimedAt(checkout);
-  const objects = { GIT_OBJECT_DIRECTORY: path.join(checkout.root, '.git', 'objects') };
+  const objects = { GIT_OBJECT_DIRECTORY: inGitDir(checkout.root, 'objects') };
   return (args: string[], input = '', more: NodeJS.ProcessEnv = objects) => {
     const how = { env: { ...env, ...more }, input: Buffer.from(input, 'latin1'), encoding: 'latin1' } as const;
     const { code, stdout, stderr } = tryGit(checkout, [...options, ...args], how);
@@ -35,16 +42,17 @@ function gitIn(checkout: Checkout) {
   };
 }
 
-const resolveIn = (root: string, name: string) =>
-  tryGit({ root, isSubmodule: true }, ['--git-dir=.git', 'rev-parse', '-q', '--verify', name]).stdout.trim() ||
-  undefined;
+function resolveIn(root: string, name: string): string | undefined {
+  const query = ['--git-dir', path.join(root, '.git'), 'rev-parse', '-q', '--verify', name];
+  return tryGit({ root: '/', isSubmodule: true }, query).stdout.trim() || undefined;
+}
 
 function bring(checkout: Checkout, id: string): void {
   const { root, source, head, submodules } = checkout;
   const run = gitIn(checkout);
   const pack = run(['pack-objects', '-q', '--revs', '--local', '--missing=allow-any', '--stdout'], `${id}\n^${head}\n`);
   run(['unpack-objects', '-q'], pack, {});
-  const lfs = path.join(root, '.git', 'lfs', 'objects');
+  const lfs = inGitDir(root, 'lfs/objects');
   for (const name of listFolder(lfs).length ? fs.readdirSync(lfs, { recursive: true, encoding: 'utf8' }) : []) {
     if (!/[0-9a-f]{64}$/.test(name) || fs.existsSync(path.join(source.commonDir, 'lfs', 'objects', name))) continue;
     const { options, env } = aimedAt(checkout);
@@ -65,7 +73,7 @@ export const bringHome = (_home: Repo, seat: Repo, id: string): void => bring(re
 /** The tree of one repository's files. It starts from the seat's index, which has what was added by force. */
 function snapshot(checkout: Checkout, isCopy: (place: string) => boolean): string {
   const { root, tree, submodules } = checkout;
-  const [own, index] = [path.join(root, '.git', 'index'), `${checkout.index}.${process.pid}`];
+  const [own, index] = [inGitDir(root, 'index'), `${checkout.index}.${process.pid}`];
   const run = gitIn({ ...checkout, index });
   const list = (...args: string[]) => records(run(args), '\0');
   const update = (names: string[], ...args: string[]) =>
@@ -154,12 +162,12 @@ export async function takeWork(_home: Repo, seat: Repo): Promise<{ head?: string
 
 /** The tracked files, those of submodules too, that differ from the tree that the seat was opened with. */
 export async function listEdits(_home: Repo, seat: Repo): Promise<string[]> {
+  const isRelocated = (place: string) =>
+    statOrNothing(place)?.isSymbolicLink() && fs.readlinkSync(place).startsWith(seat.root);
   return allCheckouts(readSeat(seat).checkout).flatMap((each) => {
     const query = ['--no-optional-locks', 'diff', '--name-only', '-z', '--no-renames', '--ignore-submodules=all'];
-    const names = records(gitIn(each)(query), '\0').map((name) => path.join(each.root, decode(name)));
-    return names.filter((place) => !isRelocated(place)).map((place) => path.relative(seat.root, place));
+    const names = fs.existsSync(each.root) ? records(gitIn(each)(query), '\0') : ['.'];
+    const places = names.map((name) => path.join(each.root, decode(name)));
+    return places.filter((place) => !isRelocated(place)).map((place) => path.relative(seat.root, place));
   });
-  function isRelocated(place: string): boolean {
-    return statOrNothing(place)?.isSymbolicLink() === true && fs.readlinkSync(place).startsWith(seat.root);
-  }
 }

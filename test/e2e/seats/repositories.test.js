@@ -134,7 +134,7 @@ test("no link in a seat leads into one of the person's work trees", async () => 
     const { home, open, close } = call(place);
     await open();
     repo.write({ 'node_modules/dep/a': `${place.dir}\n` });
-    const seat = await open();
+    const seat = await open({ participant: 'critic', number: 1 });
     const real = (name) => fs.realpathSync(seat.at.path(name)).replace(seat.root, '');
     assert.deepEqual(['tracked', 'node_modules/own', '.env'].map(real), ['/src', '/src', '/.env']);
     assert.equal(seat.at.ok('git status --porcelain && cat node_modules/dep/a && test ! -e .trees'), place.dir);
