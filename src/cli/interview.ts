@@ -1,29 +1,21 @@
-import readline from 'node:readline';
 import { EXIT, Failure } from '../base/errors.js';
 import { notClosed } from '../protocol/ledger.js';
 import type { BranchState } from '../record/branch-state.js';
 import type { Decision } from '../turns/decide.js';
 import { questionOf, threadLines } from '../turns/question.js';
 import { note } from './output.js';
+import { withQuestions } from './review/ask.js';
 
 const RULINGS = { c: 'closed', u: 'upheld', w: 'waived' } as const;
 
 /** Shows the user what there is to decide, and asks. Objections that `ruled` names are shown only. */
-export async function interview(
-  branchState: BranchState,
-  ruled: string[],
-): Promise<Pick<Decision, 'text' | 'rulings'>> {
-  const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
-  // The iterator keeps lines that are typed or pasted ahead of their question.
-  const lines = terminal[Symbol.asyncIterator]();
-  const ask = async (prompt: string): Promise<string> => {
-    terminal.setPrompt(prompt);
-    terminal.prompt();
-    const { done, value } = await lines.next();
-    if (done) throw new Failure('nothing was decided', undefined, EXIT.interrupted);
-    return value.trim();
-  };
-  try {
+export const interview = (branchState: BranchState, ruled: string[]): Promise<Pick<Decision, 'text' | 'rulings'>> =>
+  withQuestions(async (askOrEnd) => {
+    const ask = async (prompt: string): Promise<string> => {
+      const reply = await askOrEnd(prompt);
+      if (reply === undefined) throw new Failure('nothing was decided', undefined, EXIT.interrupted);
+      return reply;
+    };
     const question = questionOf(branchState);
     if (question)
       note(`${branchState.ledger.turns.at(-1)?.question ? 'The question' : 'The dispute stopped'}: ${question}`);
@@ -39,7 +31,4 @@ export async function interview(
       if (reply) rulings.push({ id, ruling: RULINGS[reply[0] as keyof typeof RULINGS] });
     }
     return { text, rulings };
-  } finally {
-    terminal.close();
-  }
-}
+  });

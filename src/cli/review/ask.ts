@@ -7,15 +7,17 @@ import { describeObjection } from './text.js';
 
 const REPLIES = { f: 'fixed', d: 'disputed', p: 'deferred' } as const;
 
-/** Gives `body` a way to ask on the terminal. An empty answer stands for the end of the input too. */
-export async function withQuestions<T>(body: (ask: (prompt: string) => Promise<string>) => Promise<T>): Promise<T> {
+/** Gives `body` a way to ask on the terminal. At the end of the input, the answer is undefined. */
+export async function withQuestions<T>(
+  body: (ask: (prompt: string) => Promise<string | undefined>) => Promise<T>,
+): Promise<T> {
   const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
   // The iterator keeps lines that are typed or pasted ahead of their question.
   const lines = terminal[Symbol.asyncIterator]();
-  const ask = async (prompt: string): Promise<string> => {
+  const ask = async (prompt: string) => {
     terminal.setPrompt(prompt);
     terminal.prompt();
-    return ((await lines.next()).value ?? '').trim();
+    return (await lines.next()).value?.trim();
   };
   return body(ask).finally(() => terminal.close());
 }
@@ -31,7 +33,7 @@ export const askForReplies = (objections: Thread[]): Promise<Reply[] | undefined
       const isMinor = repeats.every(({ severity }) => severity === 'minor');
       note(`\n${describeObjection(objection)}`);
       const choices = `[f]ixed, [d]isagree, ${isMinor ? '[p]ut it off, ' : ''}or Enter to leave it for later`;
-      const reply = REPLIES[(await ask(`${id}: ${choices}: `)).toLowerCase()[0] as keyof typeof REPLIES];
+      const reply = REPLIES[(await ask(`${id}: ${choices}: `))?.toLowerCase()[0] as keyof typeof REPLIES];
       const text = reply === 'disputed' ? await ask('Why? ') : DEFAULT_NOTES[reply];
       if (!text) return undefined;
       replies.push({ id, reply, note: text });

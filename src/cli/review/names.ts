@@ -51,7 +51,8 @@ export async function followRename(repo: Repo): Promise<void> {
         'try again when it has ended',
       );
     moveReview(repo, branch, review.id, own?.id);
-    unguarded(repo, ['update-ref', '-d', reviewRef(name)]);
+    // The move has deleted it if one name is a folder of the other.
+    if (listKeptNames(repo, 'reviews').includes(name)) unguarded(repo, ['update-ref', '-d', reviewRef(name)]);
     return;
   }
 }

@@ -16,7 +16,7 @@ test('each answer has its own note, the text goes to those that are no fix, and 
   const place = project();
   cast(place, { critic: [raises('blocking', 'blocking', 'blocking', 'minor'), closesAll('O1', 'O2', 'O3')] });
   place.exits(3, 'disput review');
-  place.ok('git branch -m better && git branch -m best && echo three > src/a.txt');
+  place.ok('git branch -m better && git branch -m work/best && echo three > src/a.txt');
   assert.equal(logOf(place).objections.length, 4);
   assert.match(place.exits(2, 'disput review --defer O1').stderr, /only a minor one/);
   assert.match(place.exits(2, 'disput review --fixed O1 --defer o1').stderr, /two answers/);
