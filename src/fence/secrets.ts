@@ -16,7 +16,12 @@ export { findSecret, mask } from '../base/mask.js';
 
 /** Globs of the variables that each CLI needs for its own API. */
 export const AGENT_KEYS: Record<AgentId, string[]> = {
-  'claude-code': ['ANTHROPIC_*', 'CLAUDE_CODE_OAUTH_TOKEN', 'AWS_BEARER_TOKEN_BEDROCK', 'AWS_{,DEFAULT_}REGION'],
+  'claude-code': [
+    'ANTHROPIC_*',
+    '{,DISPUT_}CLAUDE_CODE_OAUTH_TOKEN',
+    'AWS_BEARER_TOKEN_BEDROCK',
+    'AWS_{,DEFAULT_}REGION',
+  ],
   vibe: ['MISTRAL_API_KEY'],
   codex: ['OPENAI_API_KEY', 'CODEX_API_KEY', 'CODEX_ACCESS_TOKEN'],
   gemini: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
@@ -43,7 +48,7 @@ function isOrdinary(name: string, value: string): boolean {
 }
 
 /** A URL is secret by its password, or by a generated part such as a webhook has. */
-function readUrl(name: string, value: string): string[] {
+function readUrl(value: string): string[] {
   const { username, password, hostname, pathname, search } = new URL(value);
   const parts = [...(isOrdinary('password', password) ? [] : [password]), ...(isReadable(username) ? [] : [username])];
   const isElsewhere = hostname.includes('.') && hostname !== '127.0.0.1';
@@ -53,7 +58,7 @@ function readUrl(name: string, value: string): string[] {
 
 /** The parts of a variable's value that are secret. Output is read by the line, so each line of a long key counts. */
 function readSecrets(name: string, value: string): string[] {
-  if (/^[\w+.-]+:\/\/\S+$/.test(value) && URL.canParse(value)) return readUrl(name, value);
+  if (/^[\w+.-]+:\/\/\S+$/.test(value) && URL.canParse(value)) return readUrl(value);
   const lines = value.split(/\r?\n|\\n/).map((line) => line.trim());
   return lines.filter((line) => !isOrdinary(lines.length > 1 ? '' : name, line));
 }
