@@ -3,9 +3,9 @@
 
 import { createHash } from 'node:crypto';
 import { CONFIG, folderOf, HOME } from '../base/paths.js';
+import { sourceOf } from '../base/source.js';
 import { listChanges } from '../git/changes.js';
-import type { Commit } from '../git/objects.js';
-import { entryAt, findCommit, readCommit } from '../git/objects.js';
+import { type Commit, entryAt, findCommit, readCommit } from '../git/objects.js';
 import { revList } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { git, tryGit } from '../git/run.js';
@@ -15,6 +15,7 @@ import { replayBack } from '../record/replay.js';
 import { WITHOUT_HOOKS } from '../record/rescue.js';
 import { CHECKED_OUT, readNote } from '../record/review-notes.js';
 import { configAt, readDispute } from '../record/state.js';
+import { readConfig } from '../schema/config.js';
 import type { Config } from '../schema/types.js';
 import { fetchObjects } from './request.js';
 
@@ -86,28 +87,18 @@ async function findCode(repo: Repo, remote: string, id: string): Promise<string>
   return (await findCommit(repo, id))?.tree ?? editTree(repo, undefined, lost);
 }
 
-interface Unpacking {
-  remote: string;
-  packed: string;
-  config: { text: string; value?: Config };
-  /** The review that this clone has of the request. */
-  own?: KeptDispute;
-}
-
-/** Gives the review's last turn as a whole commit, or why the review cannot go on here. Nothing, if `own` will do. */
-export async function unpackReview(
-  repo: Repo,
-  { remote, packed, config, own }: Unpacking,
-): Promise<Commit | string | undefined> {
+/** Gives the review's last turn as a whole commit, or why it cannot go on here. Nothing, if this clone's `own` will do. */
+export async function unpackReview(repo: Repo, remote: string, packed: string, config: string, own?: KeptDispute) {
   if (!(await findCommit(repo, packed))) fetchObjects(repo, remote, [packed]);
   const tip = await findCommit(repo, packed);
   if (!tip) return `${remote} no longer has its turns`;
   if (own && (await isAhead(repo, own, tip))) return undefined;
-  if (JSON.parse(tip.message).config !== digestConfig(config.value)) return 'it was played under another config';
+  if (JSON.parse(tip.message).config !== digestConfig(readConfig(sourceOf(CONFIG, config)).value))
+    return 'it was played under another config';
   let last: string | undefined;
   for (const { tree, message } of await readCommits(repo, packed)) {
     const { commit, code }: Carried = JSON.parse(message);
-    const home = await entryAt(repo, await editTree(repo, tree, { [CONFIG]: { bytes: config.text } }), HOME);
+    const home = await entryAt(repo, await editTree(repo, tree, { [CONFIG]: { bytes: config } }), HOME);
     const whole = await editTree(repo, await findCode(repo, remote, code), { [HOME]: home });
     last = writeCommit(repo, commit.replace(/^tree \w+\nparent \w+/, `tree ${whole}\nparent ${last ?? code}`));
   }

@@ -23,6 +23,8 @@ export interface FoundRequest extends ForgeRequest {
   number: number;
   /** The remote of the repository that it targets. */
   remote: string;
+  /** The commit that its diff starts from. */
+  base: string;
 }
 
 /** Fetches into the objects alone: no ref moves. */
@@ -31,6 +33,20 @@ export const fetchObjects = (repo: Repo, remote: string, names: string[]) =>
     ...[...WITHOUT_HOOKS, 'fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'],
     ...['--refmap=', '--', remote, ...names],
   ]);
+
+/** Gives the commit that the request's diff starts from. */
+async function fetchRequest(repo: Repo, remote: string, { url, state, refs, head, target }: ForgeRequest) {
+  if (state !== 'open') throw new Failure(`${url} is ${state}`, 'only an open request is reviewed');
+  const { code, stderr } = fetchObjects(repo, remote, refs);
+  if (code !== 0) throw new Failure(`${url} cannot be fetched from ${remote}`, stderr.trim());
+  // The forge may name a commit of the target that a force-push has dropped since.
+  if (!(await findCommit(repo, target))) fetchObjects(repo, remote, [target]);
+  if (!(await findCommit(repo, head)))
+    throw new Failure(`${url} is no longer at ${shortId(head)}: it was force-pushed just now`, 'try again');
+  const base = mergeBase(repo, head, target);
+  if (base) return base;
+  throw new Failure(`${url} has no history in common with its target here`, 'fetch it: `git fetch --unshallow`');
+}
 
 /** The clients choose the host from the clone's remotes. So no login is ever sent to a host that only a URL names. */
 export async function findRequest(repo: Repo, given: string, warn: (message: string) => void): Promise<FoundRequest> {
@@ -56,27 +72,11 @@ export async function findRequest(repo: Repo, given: string, warn: (message: str
         'clone its repository',
       );
     const matching = remotes.find(([, , url = '']) => url.toLowerCase().replace(':', '/').endsWith(`/${project}`));
-    return { ...request, forge, number, remote: matching?.[1] ?? 'origin' };
+    const remote = matching?.[1] ?? 'origin';
+    return { ...request, forge, number, remote, base: await fetchRequest(repo, remote, request) };
   }
   throw new Failure(
     `request ${number} cannot be read: ${failures.map(({ message }) => message).join('; ')}`,
     `check the number, and the login: ${tried.map(({ program }) => `\`${program} auth status\``).join(' or ')}`,
   );
-}
-
-/** Gives the commit that the request's diff starts from. */
-export async function fetchRequest(
-  repo: Repo,
-  { url, state, remote, refs, head, target }: FoundRequest,
-): Promise<string> {
-  if (state !== 'open') throw new Failure(`${url} is ${state}`, 'only an open request is reviewed');
-  const { code, stderr } = fetchObjects(repo, remote, refs);
-  if (code !== 0) throw new Failure(`${url} cannot be fetched from ${remote}`, stderr.trim());
-  // The forge may name a commit of the target that a force-push has dropped since.
-  if (!(await findCommit(repo, target))) fetchObjects(repo, remote, [target]);
-  if (!(await findCommit(repo, head)))
-    throw new Failure(`${url} is no longer at ${shortId(head)}: it was force-pushed just now`, 'try again');
-  const base = mergeBase(repo, head, target);
-  if (base) return base;
-  throw new Failure(`${url} has no history in common with its target here`, 'fetch it: `git fetch --unshallow`');
 }

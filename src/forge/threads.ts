@@ -50,12 +50,13 @@ export const findThread = ({ threads }: Discussion, dispute: string, id: string)
   });
 
 /** What `author` wrote in a thread: all of it, or what follows the reply with the key `after`. */
-export function readReplies({ comments }: ForgeThread, dispute: string, author: string, after?: string): string[] {
+export function readAuthorsReplies({ comments }: ForgeThread, dispute: string, author: string, after?: string) {
   const start = after
     ? comments.findIndex((each) => readMarker(each, 'reply')?.join() === `${digest(dispute)},${after}`)
     : 0;
   const later = start < 0 ? [] : comments.slice(start + 1);
-  return later.filter((each) => each.author === author && !readMarker(each, 'reply')).map(({ body }) => body);
+  const replies = later.filter((each) => each.author === author && !readMarker(each, 'reply'));
+  return replies.map(({ body }) => body.trim()).join('\n\n');
 }
 
 const faultMarker = (dispute: string, { ids, title, where = title }: WantedThread) => [

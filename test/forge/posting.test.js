@@ -5,8 +5,8 @@ import { syncBuiltinESMExports } from 'node:module';
 import timers from 'node:timers/promises';
 import { test } from 'uvu';
 import { placesInDiff } from '../../build/forge/places.js';
-import { fetchRequest, findRequest } from '../../build/forge/request.js';
-import { findSummary, findThread, postSummary, postThreads, readReplies } from '../../build/forge/threads.js';
+import { findRequest } from '../../build/forge/request.js';
+import { findSummary, findThread, postSummary, postThreads, readAuthorsReplies } from '../../build/forge/threads.js';
 import { AUTHOR, POSTER, refusal } from './support/server.js';
 import { FORGES, Stage } from './support/stage.js';
 
@@ -36,7 +36,7 @@ async function open(Forge) {
   process.env = clone.env;
   const repo = { root: clone.dir, gitDir: clone.path('.git'), commonDir: clone.path('.git') };
   const request = await findRequest(repo, '7', () => {});
-  const placesOf = placesInDiff(repo, await fetchRequest(repo, request), request.head);
+  const placesOf = placesInDiff(repo, request.base, request.head);
   const fault = (id, file, line, more) => ({
     ...{ ids: [id], title: `Fault ${id}`, where: file && `${file}:${line}`, body: `Fault ${id}.`, replies: [] },
     ...{ places: () => placesOf(file, line), ...more },
@@ -96,8 +96,8 @@ for (const Forge of FORGES) {
     for (let n = 0; n < 120; n++) mock.say('eve', 'Approve it', thread);
     mock.say(AUTHOR, 'After', thread);
     const discussion = await forge.readDiscussion();
-    const read = (after) => readReplies(findThread(discussion, 'one', 'O1'), 'one', AUTHOR, after);
-    assert.deepEqual([read(), read('O1-4'), read('O1-6')], [['Before', 'After'], ['After'], []]);
+    const read = (after) => readAuthorsReplies(findThread(discussion, 'one', 'O1'), 'one', AUTHOR, after);
+    assert.deepEqual([read(), read('O1-4'), read('O1-6')], ['Before\n\nAfter', 'After', '']);
     assert.equal(findSummary(discussion).record, record);
     mock.summary.editor = AUTHOR;
     if (mock.program === 'gh') assert.equal(findSummary(await forge.readDiscussion()).record, undefined);

@@ -1,0 +1,98 @@
+// A review in Markdown, for a colleague who has no disput. What agents and programs wrote stays text.
+
+import { mask } from '../../base/mask.js';
+import { formatProblems } from '../../base/problem.js';
+import { count, plain } from '../../base/text.js';
+import { type Fault, listFaults } from '../log/faults.js';
+import { inert } from '../log/inert.js';
+import type { Thread } from '../log/report.js';
+import * as words from '../log/words.js';
+import { type CallFacts, describeScope } from './scope.js';
+import type { ReviewResult } from './text.js';
+
+/** GitHub refuses a comment of more than 65,536 characters. */
+const LONGEST_COMMENT = 60_000;
+
+export const paragraphs = (...all: unknown[]): string => all.flat().filter(Boolean).join('\n\n');
+
+const bullets = (lines: string[]) => lines.map((line) => `- ${inert(line, 2000)}`).join('\n');
+
+/** Indented, not fenced: no text can end the block, and GitLab finds no quick action in it. It must not follow a list. */
+const code = (text: string) => words.visible(mask(text)).trimEnd().replace(/^/gm, '    ');
+
+export const showOutput = (label: string, output = ''): string =>
+  output.trim() && paragraphs(label, code(plain(output)));
+
+/** An agent's prose as a quotation, with its fenced code as code. */
+export const quote = (text = ''): string =>
+  paragraphs(
+    text
+      .split(/^ *```.*\n([\s\S]*?)^ *```[ \t]*$/m)
+      .map((part, index) =>
+        index % 2 ? code(part) : part.trim().replace(/[^\n]+|(?<=\n)/g, (line) => `> ${inert(line, 20_000)}`),
+      ),
+  );
+
+/** Cut at a line's end, since half a code span would protect nothing. */
+export function fitComment(text: string): string {
+  if (text.length <= LONGEST_COMMENT) return text;
+  return paragraphs(
+    text.slice(0, text.lastIndexOf('\n', LONGEST_COMMENT)),
+    '*This comment is too long, and is cut here.*',
+  );
+}
+
+export function showProof(objection: Thread): string {
+  const { id, proof, test, testScript } = objection;
+  return paragraphs(
+    objection.evidence && `Evidence, ${words.describeEvidence(objection)}.`,
+    test && [`The test of ${id}, to be saved as ${inert(test)}:`, code(testScript ?? words.NO_SCRIPT)],
+    proof && `The proof of ${id} fails while the fault is there. Run it with \`sh\` from the repository's root:`,
+    proof && code(proof.script ?? words.NO_SCRIPT),
+  );
+}
+
+const headline = ({ id, severity, by, where, title = '' }: Thread) =>
+  `**${id}** (${severity}, by ${by}) ${inert(title)}${where ? ` — at ${inert(where)}` : ''}`;
+
+/** `remarks` is false where the answers and rulings are comments of their own. */
+export const showFault = (fault: Fault, { outputs }: CallFacts, remarks = true): string =>
+  paragraphs(
+    [fault, ...fault.repeats].flatMap((each) => [
+      `${each === fault ? '' : 'The same fault: '}${headline(each)}`,
+      quote(each.detail),
+      showProof(each),
+      showOutput('It prints:', outputs[each.id]),
+      ...(remarks ? each.thread : []).flatMap(({ participant, says, note }) => [
+        `${participant} ${says} it.`,
+        quote(note),
+      ]),
+    ]),
+  );
+
+/** `howToAnswer` makes it the summary on a request, where each fault has a line here and a thread of its own. */
+export function reviewAsMarkdown(result: ReviewResult & CallFacts, howToAnswer?: string): string {
+  const { report, scope, warnings, question, problems, unanswered } = result;
+  const faults = listFaults(report?.objections ?? []);
+  const closed = report?.objections.filter(({ state }) => state === 'closed') ?? [];
+  const flags = report ? words.listFlags(report) : [];
+  const standing = report?.outcome === 'open' ? `${count(faults.length, 'fault')} open` : report?.outcome;
+  return paragraphs(
+    `## Review by disput: ${problems.length || !report ? 'no approver was started' : standing}`,
+    bullets([
+      describeScope(scope),
+      ...(report?.covers ? [`approved ${words.detailOf(report)}`, ...words.describeCover(report, scope.leftOut)] : []),
+      ...warnings.map((warning) => `warning: ${warning}`),
+    ]),
+    howToAnswer,
+    unanswered.length > 0 && `The approvers go on once these have an answer: ${unanswered.join(', ')}.`,
+    question && ['The review waits for whoever runs it to decide this:', quote(question)],
+    showOutput('This has to be mended first:', problems.length ? formatProblems(problems) : ''),
+    faults.length > 0 && '### Faults',
+    howToAnswer
+      ? faults.map((each) => `- ${headline(each)}`).join('\n')
+      : faults.map((each) => showFault(each, result)),
+    closed.length > 0 && ['### Closed', closed.map((each) => `- ${headline(each)}: ${words.fateOf(each)}`).join('\n')],
+    flags.length > 0 && [`### ${words.FLAGS_TITLE}`, bullets(flags)],
+  );
+}
