@@ -51,16 +51,19 @@ jobs:
       group: disput-review-${{ inputs.request }}
       cancel-in-progress: false
     env:
-      # Your copy of disput: the URL of an `npm pack` tarball.
+      # Your copy of disput: a tarball that `npm pack` made, and its SHA-256.
       DISPUT_SOURCE: https://example.com/disput-0.1.0.tgz
+      DISPUT_SHA256: CHECKSUM
     steps:
       - uses: actions/setup-node@v7
         with:
           node-version: 22
       - name: Install disput
         run: |
-          curl -fsSL -o "$RUNNER_TEMP/disput.tgz" "$DISPUT_SOURCE"
-          npm install --prefix "$RUNNER_TEMP/disput" --no-audit --no-fund "$RUNNER_TEMP/disput.tgz"
+          cd "$RUNNER_TEMP"
+          curl -fsSL -o disput.tgz "$DISPUT_SOURCE"
+          echo "$DISPUT_SHA256  disput.tgz" | sha256sum -c
+          npm install --prefix "$RUNNER_TEMP/disput" --no-audit --no-fund ./disput.tgz
           echo "$RUNNER_TEMP/disput/node_modules/.bin" >> "$GITHUB_PATH"
       - name: Install the sandbox and the agent CLIs
         run: |

@@ -11,8 +11,9 @@ review:
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && ($CI_PIPELINE_SOURCE == "trigger" || $REQUEST)
   variables:
-    # Your copy of disput: the URL of an `npm pack` tarball.
+    # Your copy of disput: a tarball that `npm pack` made, and its SHA-256.
     DISPUT_SOURCE: https://example.com/disput-0.1.0.tgz
+    DISPUT_SHA256: CHECKSUM
     GLAB_SOURCE: https://gitlab.com/gitlab-org/cli/-/releases/v1.91.0/downloads/glab_1.91.0_linux_amd64.deb
     # The job clones for itself, since GitLab's own clone keeps the job's token in its config.
     GIT_STRATEGY: none
@@ -29,6 +30,7 @@ review:
     - |
       cd "$(mktemp -d)"
       curl -fsSL -o glab.deb "$GLAB_SOURCE" -o disput.tgz "$DISPUT_SOURCE"
+      echo "$DISPUT_SHA256  disput.tgz" | sha256sum -c
       apt-get update && apt-get install -y bubblewrap socat ripgrep ./glab.deb
       npm install --global --no-audit --no-fund ./disput.tgz @openai/codex
     # These hold the job's token. CI_JOB_TOKEN and GITLAB_TOKEN themselves are withheld by the config.

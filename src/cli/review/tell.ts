@@ -8,12 +8,13 @@ import type { Turn, TurnFields } from '../../schema/types.js';
 import { annotation } from '../lint/annotations.js';
 import type { LogReport, Thread } from '../log/report.js';
 import { note, print, printJson, warn } from '../output.js';
+import { reviewAsMarkdown } from './markdown.js';
 import type { CallFacts, Scope } from './scope.js';
 import { describeScope } from './scope.js';
 import type { ReviewResult } from './text.js';
 import { describeObjection, reviewAsAnnotations, reviewAsJson, reviewAsText } from './text.js';
 
-export const FORMATS = ['text', 'github'] as const;
+export const FORMATS = ['text', 'github', 'markdown'] as const;
 
 export interface Telling {
   format?: (typeof FORMATS)[number];
@@ -50,6 +51,7 @@ export function tell(result: ReviewResult & CallFacts, { json, format }: Telling
   const { scope, warnings, report } = result;
   if (json) printJson({ ...reviewAsJson(result), scope, warnings });
   else if (format === 'github') print(reviewAsAnnotations(result));
+  else if (format === 'markdown') print(reviewAsMarkdown(result));
   else print([...(isApart() ? warnings.map((text) => `warning: ${text}`) : []), reviewAsText(result)].join('\n'));
   if (report?.outcome === 'broken') return EXIT.broken;
   return report?.outcome === 'approved' ? EXIT.ok : EXIT.waiting;

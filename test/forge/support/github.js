@@ -71,6 +71,7 @@ export class GitHub extends MockForge {
     headRefOid: () => this.head,
     baseRefOid: () => this.target,
     baseRefName: 'main',
+    isCrossRepository: this.isFork,
     comments: paged(this.comments.map(commentNode)),
     reviewThreads: paged(this.threads.map(threadNode)),
   });

@@ -51,7 +51,8 @@ export class GitLab extends MockForge {
       const { version, url, title, description } = this;
       const state = this.state === 'open' ? 'opened' : this.state;
       const refs = { sha: version.head_sha, target_branch: 'main', diff_refs: version };
-      return { web_url: url, title, description, state, author: { username: AUTHOR }, ...refs };
+      const projects = { project_id: 1, source_project_id: this.isFork ? 2 : 1 };
+      return { web_url: url, title, description, state, author: { username: AUTHOR }, ...refs, ...projects };
     },
     'GET /discussions': (_body, _id, query) => {
       const size = Math.min(Number(query.get('per_page') ?? 20), 100);

@@ -22,6 +22,7 @@ export class MockForge {
   writes = [];
   limited = 0;
   mayResolve = true;
+  isFork = false;
   /** Files that the forge's own diff leaves collapsed, so that it refuses their lines. */
   collapsed = [];
   /** What disput asked that the real forge would not understand. */
