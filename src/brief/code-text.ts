@@ -1,6 +1,7 @@
 // The brief's sections on the code: the change, the project's rules, and what was settled.
 import { count, shellQuote, shortId } from '../base/text.js';
 import { isPlanning } from '../protocol/plan.js';
+import { asksForHelp, isUsers } from '../protocol/step.js';
 import { isWithin } from '../protocol/unread.js';
 import type { DueTurn } from '../record/branch-state.js';
 import { describeFlag } from '../record/flags/index.js';
@@ -61,7 +62,7 @@ function describeDiff({ whole, since, part, unread }: Facts): Piece[] {
   ];
 }
 
-function describeChecks({ config }: DueTurn, { checks }: Facts): Piece {
+function describeChecks({ config }: DueTurn, { seen, checks }: Facts): Piece {
   if (checks?.length) {
     const results = checks.map(({ command, passed }) => `${codeSpans([command])} ${passed ? 'passed' : 'FAILED'}`);
     return `Checks on this code: ${results.join(', ')}.`;
@@ -69,7 +70,11 @@ function describeChecks({ config }: DueTurn, { checks }: Facts): Piece {
   const commands = config.checks.map(
     ({ run, paths }) => `${codeSpans([run])}${paths ? ` (if the change touches ${codeSpans(paths)})` : ''}`,
   );
-  return commands.length ? `Checks that must pass: ${commands.join(', ')}.` : 'There are no checks.';
+  if (commands.length === 0) return 'There are no checks.';
+  // Such a turn is accepted only once the checks have passed.
+  const last = seen.turns.findLast(({ changed }) => changed);
+  const havePassed = last && !isUsers(last) && !asksForHelp(last);
+  return `Checks that must pass${havePassed ? ', and have passed on this code' : ''}: ${commands.join(', ')}.`;
 }
 
 export function changeSections(due: DueTurn, facts: Facts): Piece[] {
