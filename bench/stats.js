@@ -19,9 +19,9 @@ const commit = (ref, { message, files }, from) =>
 
 export const withFolders = () => repoWith(closedDisputes(DISPUTES, LAST_TURN), false);
 
-export function withRecords() {
+export function withRecords(count = DISPUTES) {
   const repo = repoWith([], false);
-  const stream = Array.from({ length: DISPUTES }, (_, index) => {
+  const stream = Array.from({ length: count }, (_, index) => {
     const name = `20250101-task-${pad(index)}`;
     const tip = index ? 'refs/heads/work' : 'refs/heads/main^0';
     const turns = disputeCommits(name, LAST_TURN);

@@ -17,8 +17,8 @@ function configWith(programs, marker) {
 
 for (const [programs, marker, cast] of [
   [['codex'], {}, ['codex reviewer']],
-  [['claude', 'vibe', 'codex'], {}, ['claude reviewer', 'vibe auditor']],
-  [['claude', 'vibe', 'codex'], { CLAUDECODE: '1' }, ['vibe reviewer', 'codex auditor']],
+  [['claude', 'vibe', 'codex'], {}, ['claude reviewer', 'vibe reviewer']],
+  [['claude', 'vibe', 'codex'], { CLAUDECODE: '1' }, ['vibe reviewer', 'codex reviewer']],
   [['claude'], { CLAUDECODE: '1' }, ['claude reviewer']],
 ]) {
   test(`${programs.join(', ')} on PATH, asked by ${Object.keys(marker)[0] ?? 'a person'}: ${cast.join(', ')}`, () => {
@@ -33,6 +33,11 @@ test("it is a panel with the project's checks, the default guardrails and no set
   const { order, checks, setup, guardrails } = configWith(['vibe']);
   assert.deepEqual([order, checks, setup], ['panel', [{ run: 'npm test' }], []]);
   assert.ok(guardrails.withhold_env.includes('AWS_*') && guardrails.deny_commands.includes('npm publish'));
+});
+
+test('only the first reviewer reads in parts, and no role has instructions of its own', () => {
+  const { participants, roles } = configWith(['claude', 'vibe']);
+  assert.deepEqual([participants.map(({ parts }) => parts), roles], [[6, undefined], { reviewer: { approves: true } }]);
 });
 
 test('there is none without a CLI', () => {

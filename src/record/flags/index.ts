@@ -7,7 +7,7 @@ import { type Commit, findCommit, readEntry, readFile } from '../../git/objects.
 import type { Repo } from '../../git/repo.js';
 import { configAt } from '../state.js';
 import { describeCheckChange, followChecks, mayDecideChecks, type Reach } from './checks.js';
-import { findWeakenings, isTestFile, mayHoldTests, type Weakening } from './tests.js';
+import { findWeakenings, isTestFile, listAddedTests, mayHoldTests, type Weakening } from './tests.js';
 
 export interface Flag {
   path: string;
@@ -27,15 +27,19 @@ export const describeFlag = ({ path, kind, detail }: Flag): string => oneLine(`$
 
 const decode = (source: Source | undefined) => new TextDecoder().decode(source?.bytes);
 
-async function flagFile(repo: Repo, { path, from = path, ids, modes }: Changed, reach: Reach): Promise<Flag[]> {
+const readSides = (repo: Repo, { path, ids, modes }: Changed) =>
+  Promise.all(
+    ids.map((id, side) => (/[^0]/.test(id) ? readEntry(repo, { id, mode: modes[side] ?? '' }, path) : undefined)),
+  );
+
+async function flagFile(repo: Repo, file: Changed, reach: Reach, added: string[]): Promise<Flag[]> {
+  const { path, from = path } = file;
   const decides = [path, from].find((each) => mayDecideChecks(each, reach));
   if (!decides && !mayHoldTests(from) && !mayHoldTests(path)) return [];
   if (isTestFile(from) && !isTestFile(path)) {
     return [{ path: from, kind: 'deleted', detail: `it is renamed to ${path}, which is not a test's name` }];
   }
-  const sides = await Promise.all(
-    ids.map((id, side) => (/[^0]/.test(id) ? readEntry(repo, { id, mode: modes[side] ?? '' }, path) : undefined)),
-  );
+  const sides = await readSides(repo, file);
   const [before, after] = sides.map((source) => source && decode(source));
   const unread = sides.some((source) => source && source.bytes.length < source.size);
   const flags: Flag[] = [];
@@ -43,7 +47,7 @@ async function flagFile(repo: Repo, { path, from = path, ids, modes }: Changed, 
     const detail = `from ${sides[0].size} bytes to ${sides[1].size}`;
     if (isTestFile(path) && sides[1].size < sides[0].size) flags.push({ path, kind: 'shortened', detail });
   } else if (mayHoldTests(path)) {
-    flags.push(...[...findWeakenings(path, before ?? '', after)].map((found) => ({ path, ...found })));
+    flags.push(...[...findWeakenings(path, before ?? '', after, added)].map((found) => ({ path, ...found })));
   }
   // To the checks, a file that is renamed is gone from one place and new in another.
   const texts = [decides === from ? before : undefined, decides === path ? after : undefined] as const;
@@ -60,10 +64,13 @@ export async function findFlags(repo: Repo, start: string | undefined, end: Comm
   );
   const commands = [...(was ?? []), ...(now ?? [])].map(({ run }) => run);
   const reach = await followChecks(commands, async (path) => decode(await readFile(repo, end.tree, path)));
-  const flags: Flag[] = [];
-  for (const file of changedFiles(repo, [first.tree, end.tree]).filter(({ path, from }) => isCode(from ?? path))) {
-    flags.push(...(await flagFile(repo, file, reach)));
+  const files = changedFiles(repo, [first.tree, end.tree]).filter(({ path, from }) => isCode(from ?? path));
+  const added: string[] = [];
+  for (const file of files.filter(({ path }) => mayHoldTests(path))) {
+    added.push(...listAddedTests(...(await readSides(repo, file)).map(decode)));
   }
+  const flags: Flag[] = [];
+  for (const file of files) flags.push(...(await flagFile(repo, file, reach, added)));
   const dropped = (was ?? []).filter(
     (check) => now && !now.some((each) => JSON.stringify(each) === JSON.stringify(check)),
   );

@@ -89,21 +89,34 @@ export interface Weakening {
   detail: string;
 }
 
-/** What a change took from the tests at `path`. No text after it means that the file is gone. */
-export function* findWeakenings(path: string, before: string, after: string | undefined): Iterable<Weakening> {
+export const listAddedTests = (before = '', after = ''): string[] =>
+  without(measure(after).names, measure(before).names);
+
+/**
+ * What a change took from the tests at `path`. No text after it means that the file is gone. A test whose name is among
+ * those `added` to other files has only moved.
+ */
+export function* findWeakenings(
+  path: string,
+  before: string,
+  after: string | undefined,
+  added: string[] = [],
+): Iterable<Weakening> {
   const [was, now] = [measure(before), measure(after ?? '')];
   const whole = isTestFile(path);
+  const lost = without(was.names, now.names);
+  const gone = without(lost, added).map((name) => `"${name.slice(0, 80)}"`);
+  const haveMoved = lost.length > 0 && gone.length === 0;
   if (after === undefined) {
-    if (whole || was.names.length) yield { kind: 'deleted', detail: 'the file is deleted' };
+    if ((whole || was.names.length) && !haveMoved) yield { kind: 'deleted', detail: 'the file is deleted' };
     return;
   }
-  const gone = without(was.names, now.names).map((name) => `"${name.slice(0, 80)}"`);
   const losses = [
     gone.length > 0 && `no longer has ${listOf(gone)}`,
     whole && now.lines < was.lines && `from ${count(was.lines, 'line')} of code to ${now.lines}`,
     whole && now.assertions < was.assertions && `from ${count(was.assertions, 'assertion')} to ${now.assertions}`,
   ].filter(Boolean);
-  if (losses.length) yield { kind: 'shortened', detail: losses.join('; ') };
+  if (losses.length && !haveMoved) yield { kind: 'shortened', detail: losses.join('; ') };
   const marks = new Set(without(now.skips, was.skips).map((mark) => mark.replace(/^[{,\s]+|[\s('"`]+$/g, '')));
   if (marks.size && (whole || now.names.length)) yield { kind: 'skipped', detail: `adds ${listOf([...marks])}` };
 }

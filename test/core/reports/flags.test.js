@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { describeCheckChange, followChecks, mayDecideChecks } from '../../../build/record/flags/checks.js';
-import { findWeakenings, isTestFile, mayHoldTests } from '../../../build/record/flags/tests.js';
+import { findWeakenings, isTestFile, listAddedTests, mayHoldTests } from '../../../build/record/flags/tests.js';
 
 const kinds = (...change) => [...findWeakenings(...change)].map(({ kind }) => kind);
 
@@ -26,7 +26,7 @@ const LANGUAGES = {
 };
 
 for (const [path, [plain, skipped]] of Object.entries(LANGUAGES)) {
-  test(`${path}: a test that is deleted, dropped, replaced or skipped is flagged, and one that is added is not`, () => {
+  test(`${path}: a test that is deleted, dropped, replaced or skipped is flagged, and one that is added or moved is not`, () => {
     const file = (...names) => `${names.map((name) => plain.replace('NAME', name)).join('\n\n')}\n`;
     const both = file('one', 'two');
     assert.ok(mayHoldTests(path));
@@ -35,6 +35,9 @@ for (const [path, [plain, skipped]] of Object.entries(LANGUAGES)) {
     assert.match([...findWeakenings(path, both, file('one', 'three'))][0].detail, /^no longer has ".*two"$/);
     assert.ok(kinds(path, both, file('one') + skipped.replace('NAME', 'two')).includes('skipped'));
     assert.deepEqual(kinds(path, both, file('two', 'one', 'three').replaceAll('\n', '\r\n')), []);
+    const moved = listAddedTests('', both);
+    assert.deepEqual([kinds(path, both, undefined, moved), kinds(path, both, file('one'), moved)], [[], []]);
+    assert.deepEqual(kinds(path, both, undefined, moved.slice(1)), ['deleted']);
     assert.deepEqual(kinds(path, skipped, `${skipped}\n${file('three')}`), []);
   });
 }

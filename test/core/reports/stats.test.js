@@ -61,7 +61,7 @@ test('turns without a cost do not make a fix look cheaper', () => {
   const unpriced = dispute(['critic', objects(objection('O1'))], ['coder', { answers: [answer('O1')] }]);
   const stats = sumUp([contested, unpriced]);
   assert.deepEqual(pick(named(stats, 'critic'), 'fixed usd turnsWithCost usdPerFix'), [3, 0.3, 3, 0.15]);
-  assert.match(statsText(stats), /^critic +4 +4 +3 +1 +1 +1 +\$0\.30\+ +\$0\.15$/m);
+  assert.match(statsText(stats), /^critic +4 +4 +0 +3 +1 +1 +1 +\$0\.30\+ +\$0\.15$/m);
 });
 
 test.run();

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'uvu';
 import { parse } from 'yaml';
+import { sourceOf } from '../../../build/base/source.js';
+import { readConfig } from '../../../build/schema/config.js';
 import { AS_AGENT, Place, PROJECT, Repo } from '../../support/repo.js';
 
 function project(files = {}, programs = []) {
@@ -13,11 +15,18 @@ function project(files = {}, programs = []) {
 const configOf = (place) => parse(place.read('.disput/config.yaml'));
 const castOf = (place) => configOf(place).participants.map(({ name, role, agent }) => `${name} ${role} ${agent}`);
 
-test('gives each CLI on PATH a role, writes the three lists out, and commits nothing', () => {
+test('gives each CLI on PATH a role, repeats no default, and commits nothing', () => {
   const place = project({}, ['vibe', 'codex', 'claude', 'gemini']);
   place.ok('disput init && disput lint');
   assert.deepEqual(castOf(place), ['claude implementer claude-code', 'vibe reviewer vibe', 'codex auditor codex']);
-  const { guardrails } = configOf(place);
+  const text = place.read('.disput/config.yaml');
+  assert.doesNotMatch(text, /^ *(instructions|deny_commands|withhold_env|turns):/m);
+  assert.ok(text.split('\n').length < 80, text);
+  const { guardrails, participants } = readConfig(sourceOf('config.yaml', text)).value;
+  assert.deepEqual(
+    participants.map(({ parts }) => parts),
+    [undefined, 6, undefined],
+  );
   assert.ok(guardrails.protected_paths.includes('.github/workflows/**'));
   assert.ok(guardrails.deny_commands.includes('npm publish'));
   assert.ok(guardrails.withhold_env.includes('AWS_*'));
