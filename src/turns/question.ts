@@ -48,7 +48,7 @@ export function questionOf({
   const limit = limitReached(ledger, config);
   const unread = listUnread(ledger, last);
   if (unread.length) {
-    const excuse = `${last?.participant} has not read ${unread.join(', ')}. Any answer lets an approval leave that out`;
+    const excuse = `${last?.participant} has not read ${unread.join(', ')}. Your answer excuses that, and the approval will name it as left out.`;
     return last?.question ? `${last.question.trim()}\n${excuse}` : excuse;
   }
   return (

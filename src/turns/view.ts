@@ -15,10 +15,12 @@ export interface View {
   firstLook: boolean;
 }
 
-/** Whether the due approver has given a verdict on the code. One on the plan does not count. */
+/** Whether the due approver has given a verdict on the code, or has read all of it but `unread`. The plan does not count. */
 function hasJudged({ ledger, next }: DueTurn): boolean {
   const since = findEndOfPlanning(ledger)?.turn ?? 0;
-  return ledger.turns.some(({ turn, participant, verdict }) => turn > since && participant === next && verdict);
+  return ledger.turns.some(
+    ({ turn, participant, verdict, unread }) => turn > since && participant === next && (verdict || unread?.length),
+  );
 }
 
 export function makeView(due: DueTurn): View {

@@ -1,6 +1,7 @@
 import type { Diff } from '../../../git/diff.js';
 import { testCopyOf } from '../../../protocol/ledger.js';
 import { listMoves } from '../../../protocol/moves.js';
+import { isCondensed } from '../../../record/records.js';
 import { type Fault, groupFaults } from '../faults.js';
 import type { Base, LogReport, Proof, ReportedTurn, Thread } from '../report.js';
 import * as words from '../words.js';
@@ -102,6 +103,9 @@ const squashHtml = ({ commit, turns, diff }: Diffs['commits'][number]) =>
   html`<article class="squash card"><h3>Turns ${turns[0]} to ${turns.at(-1)}, squashed into <code>${words.commitLabel(commit.id)}</code></h3>
 ${diffHtml(diff)}</article>`;
 
+const CONDENSED_NOTE =
+  'This record is condensed. It has only the approved code, and each file shows in the turn that gave it that content.';
+
 const TONES = { open: 'live', approved: 'good', 'ended by the user': 'wary', broken: 'bad' };
 
 /** One page that needs no script and no other file. */
@@ -125,7 +129,8 @@ ${broken.length > 0 && html`<section class="problems card"><h2>The record is bro
 ${flags.length > 0 && html`<section class="flags card"><h2>${words.FLAGS_TITLE}</h2><ul>${flags}</ul></section>`}
 ${turns.length > 0 && timelineHtml(report)}
 <main>${threads.length > 0 && html`<section><h2>Objections</h2>${threads}</section>`}
-<section><h2>Dialogue</h2>${base && baseHtml(base, diffs.base)}
+<section><h2>Dialogue</h2>${diffs.commits.some(({ commit }) => isCondensed(commit)) && html`<p class="aside">${CONDENSED_NOTE}</p>`}
+${base && baseHtml(base, diffs.base)}
 ${listSteps(turns).map((step) => stepHtml(report, step, diffs))}
 ${diffs.commits.filter((turnCommit) => turnCommit.turns.length > 1).map(squashHtml)}</section></main></body></html>`
     .source;
