@@ -1,5 +1,4 @@
 // A reader of one part of a large change sees what a reader of the whole misses.
-import path from 'node:path';
 import type { Repo } from '../git/repo.js';
 import { roleOf } from '../protocol/roles.js';
 import { findDiffStart } from '../record/baseline.js';
@@ -15,39 +14,46 @@ const PART_LINES = 400;
 /** How far a part's size may stray, as a share of it, so that a folder stays in one part. */
 const FOLDER_WORTH = 0.3;
 
-const linesOf = ({ added, removed }: ChangedFile) => added + removed;
+interface Sized {
+  path: string;
+  folder: string;
+  lines: number;
+}
 
 /** How many of the files, from the first, make the best part of `wanted` lines. The last file is never among them. */
-function findCut(files: ChangedFile[], wanted: number): number {
+function findCut(files: Sized[], wanted: number): number {
   let [lines, best, lowest] = [0, 1, Number.POSITIVE_INFINITY];
   for (let cut = 1; cut < files.length && lines < wanted * 2; cut++) {
-    const [last, next] = files.slice(cut - 1, cut + 1) as [ChangedFile, ChangedFile];
-    lines += linesOf(last);
-    const splitsFolder = path.posix.dirname(last.path) === path.posix.dirname(next.path);
-    const cost = Math.abs(lines - wanted) / wanted + (splitsFolder ? FOLDER_WORTH : 0);
+    const last = files[cut - 1] as Sized;
+    lines += last.lines;
+    const cost = Math.abs(lines - wanted) / wanted + (last.folder === files[cut]?.folder ? FOLDER_WORTH : 0);
     if (cost <= lowest) [best, lowest] = [cut, cost];
   }
   return best;
 }
+
+const sumLines = (files: Sized[]) => files.reduce((sum, { lines }) => sum + lines, 0);
 
 /**
  * The paths of at most `most` parts of about 400 lines, or of larger ones. No file is split, and tests and the files that
  * are left out are in no part. A change that is read whole has none.
  */
 export function cutIntoParts(files: ChangedFile[], most: number): string[][] {
-  // A folder's own files come together, before its subfolders.
-  const keyOf = (file: ChangedFile) => `${path.posix.dirname(file.path)}/\0${file.path}`;
-  let rest = files
-    .filter((file) => !file.leftOut && !isTestFile(file.path) && linesOf(file) > 0)
-    .map((file) => ({ ...file, key: keyOf(file) }))
-    .sort((a, b) => (a.key < b.key ? -1 : 1));
+  const rest = files
+    .filter(({ path, leftOut, added, removed }) => !leftOut && added + removed > 0 && !isTestFile(path))
+    .map(({ path, added, removed }) => ({
+      path,
+      folder: path.slice(0, path.lastIndexOf('/') + 1),
+      lines: added + removed,
+    }))
+    // A folder's own files come together, before its subfolders.
+    .sort((a, b) => Number(a.folder > b.folder) - Number(a.folder < b.folder));
   const parts: string[][] = [];
-  while (rest.length) {
-    const lines = rest.reduce((sum, file) => sum + linesOf(file), 0);
+  for (let lines = sumLines(rest); rest.length > 0; ) {
     const left = Math.min(most - parts.length, lines > LARGE ? Math.max(Math.round(lines / PART_LINES), 2) : 1);
-    const cut = left > 1 ? findCut(rest, lines / left) : rest.length;
-    parts.push(rest.slice(0, cut).map((file) => file.path));
-    rest = rest.slice(cut);
+    const part = rest.splice(0, left > 1 ? findCut(rest, lines / left) : rest.length);
+    parts.push(part.map(({ path }) => path));
+    lines -= sumLines(part);
   }
   return parts.length > 1 ? parts : [];
 }
