@@ -1,7 +1,6 @@
 // Carries a review between machines. Each turn travels as a commit that has only .disput/, less the config.
 // The other machine puts the code back from the request's commits, and the config from its own.
 
-import { createHash } from 'node:crypto';
 import { CONFIG, folderOf, HOME } from '../base/paths.js';
 import { sourceOf } from '../base/source.js';
 import { listChanges } from '../git/changes.js';
@@ -16,12 +15,11 @@ import { WITHOUT_HOOKS } from '../record/rescue.js';
 import { CHECKED_OUT, readNote } from '../record/review-notes.js';
 import { configAt, readDispute } from '../record/state.js';
 import { readConfig } from '../schema/config.js';
-import type { Config } from '../schema/types.js';
-import { fetchObjects } from './request.js';
+import { type FoundRequest, obtainCommit } from './request.js';
+import { digest } from './threads.js';
 
 /** The message of a carried turn, as JSON. */
 interface Carried {
-  dispute: string;
   /** The turn's own commit, as git stores it, so that it comes back with its id, seal and signature. */
   commit: string;
   /** The commit of the request, or of its base, whose code the turn had. */
@@ -30,10 +28,7 @@ interface Carried {
   config: string;
 }
 
-const digestConfig = (config: Config | undefined) =>
-  createHash('sha256')
-    .update(`${JSON.stringify(config)}`)
-    .digest('hex');
+const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no', '--no-signed'];
 
 const writeCommit = (repo: Repo, input: string) =>
   git(repo, ['hash-object', '-w', '-t', 'commit', '--stdin'], { input });
@@ -47,10 +42,9 @@ export async function packReview(repo: Repo, { head, folder }: KeptDispute): Pro
   let last: string | undefined;
   for (const [index, { id, tree, parents, date }] of (await readCommits(repo, `-${turns.length}`, head.id)).entries()) {
     const carried: Carried = {
-      dispute: folder.name,
       commit: tryGit(repo, ['cat-file', 'commit', id]).stdout,
       code: readNote(turns.slice(0, index + 1), CHECKED_OUT) ?? (parents[0] as string),
-      config: digestConfig((await configAt(repo, tree))?.value),
+      config: digest(JSON.stringify((await configAt(repo, tree))?.value)),
     };
     const home = await entryAt(repo, await editTree(repo, tree, { [CONFIG]: undefined }), HOME);
     const who = `disput <disput@invalid> ${date.getTime() / 1000} +0000`;
@@ -61,46 +55,35 @@ export async function packReview(repo: Repo, { head, folder }: KeptDispute): Pro
 }
 
 /** Gives git's reason if the push is refused. Which commit counts is up to the summary, so the ref is simply replaced. */
-export function pushPacked(repo: Repo, remote: string, number: number, packed: string): string | undefined {
-  const push = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no', '--no-signed'];
-  const { code, stderr } = tryGit(repo, [
-    ...WITHOUT_HOOKS,
-    ...push,
-    '--',
-    remote,
-    `+${packed}:refs/disput/requests/${number}`,
-  ]);
+export function pushPacked(repo: Repo, { remote, number }: FoundRequest, packed: string): string | undefined {
+  const refspec = `+${packed}:refs/disput/requests/${number}`;
+  const { code, stderr } = tryGit(repo, [...WITHOUT_HOOKS, ...PUSH, '--', remote, refspec]);
   return code === 0 ? undefined : stderr.trim();
 }
 
 /** Whether this clone's review has all the carried turns, or is another and a later one. */
 async function isAhead(repo: Repo, { folder, head }: KeptDispute, packed: Commit): Promise<boolean> {
-  const theirs = await entryAt(repo, packed.tree, folderOf(JSON.parse(packed.message).dispute));
-  if (JSON.parse(packed.message).dispute !== folder.name) return head.date >= packed.date;
-  return (await listChanges(repo, folder.id, [theirs?.id as string])).every(({ status }) => status === 'added');
-}
-
-/** Code that a force-push has taken away reads as one file that says so. The approvers then see all the code as new. */
-async function findCode(repo: Repo, remote: string, id: string): Promise<string> {
-  if (!(await findCommit(repo, id))) fetchObjects(repo, remote, [id]);
-  const lost = { 'FORCE-PUSHED': { bytes: `The code of ${id} is no longer on the forge.\n` } };
-  return (await findCommit(repo, id))?.tree ?? editTree(repo, undefined, lost);
+  const theirs = await entryAt(repo, packed.tree, folderOf(folder.name));
+  if (!theirs) return head.date >= packed.date;
+  return (await listChanges(repo, folder.id, [theirs.id])).every(({ status }) => status === 'added');
 }
 
 /** Gives the review's last turn as a whole commit, or why it cannot go on here. Nothing, if this clone's `own` will do. */
 export async function unpackReview(repo: Repo, remote: string, packed: string, config: string, own?: KeptDispute) {
-  if (!(await findCommit(repo, packed))) fetchObjects(repo, remote, [packed]);
-  const tip = await findCommit(repo, packed);
+  const tip = await obtainCommit(repo, remote, packed);
   if (!tip) return `${remote} no longer has its turns`;
   if (own && (await isAhead(repo, own, tip))) return undefined;
-  if (JSON.parse(tip.message).config !== digestConfig(readConfig(sourceOf(CONFIG, config)).value))
-    return 'it was played under another config';
+  const { value } = readConfig(sourceOf(CONFIG, config));
+  if (JSON.parse(tip.message).config !== digest(JSON.stringify(value))) return 'it was played under another config';
   let last: string | undefined;
   for (const { tree, message } of await readCommits(repo, packed)) {
     const { commit, code }: Carried = JSON.parse(message);
     const home = await entryAt(repo, await editTree(repo, tree, { [CONFIG]: { bytes: config } }), HOME);
-    const whole = await editTree(repo, await findCode(repo, remote, code), { [HOME]: home });
-    last = writeCommit(repo, commit.replace(/^tree \w+\nparent \w+/, `tree ${whole}\nparent ${last ?? code}`));
+    // Code that is lost reads as one file that says so. The approvers then see all of today's code as new.
+    const found = await obtainCommit(repo, remote, code);
+    const lost = !found && { 'FORCE-PUSHED': { bytes: `The code of ${code} is no longer on the forge.\n` } };
+    const whole = await editTree(repo, found?.tree, { ...lost, [HOME]: home });
+    last = writeCommit(repo, `tree ${whole}\nparent ${last ?? code}\n${commit.split('\n').slice(2).join('\n')}`);
   }
   if (tryGit(repo, ['rev-list', '--quiet', last as string]).code !== 0) return 'a force-push has taken away its base';
   const review = await readCommit(repo, last as string);

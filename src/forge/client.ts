@@ -13,7 +13,7 @@ const TRIES = 4;
 const QUIET = { NO_COLOR: '1', CLICOLOR_FORCE: '', GH_FORCE_TTY: '', GH_PROMPT_DISABLED: '1', GLAB_CHECK_UPDATE: '0' };
 
 /** The forge answered, and did not do what was asked. */
-export class ForgeRefusal extends Failure {
+class ForgeRefusal extends Failure {
   constructor(
     message: string,
     readonly status: number,
@@ -22,7 +22,16 @@ export class ForgeRefusal extends Failure {
   }
 }
 
+/** False if the forge refuses the write with one of these statuses. */
+export const isTaken = (write: Promise<unknown>, statuses: number[]): Promise<boolean> =>
+  write.then(
+    () => true,
+    (error) => (error instanceof ForgeRefusal && statuses.includes(error.status) ? false : Promise.reject(error)),
+  );
+
 export class ForgeClient {
+  /** Absent where the program finds it itself. */
+  host?: string;
   private writes: number[] = [];
 
   constructor(
@@ -44,10 +53,11 @@ export class ForgeClient {
     });
   }
 
-  async read<T>(args: string[], body?: object): Promise<T> {
+  async send<T>(method: string, path: string, body?: object): Promise<T> {
+    const args = ['api', '--include', '--method', method, ...(this.host ? ['--hostname', this.host] : [])];
     const sending = body ? ['--header', 'Content-Type: application/json', '--input', '-'] : [];
     for (let tries = 1; ; tries++) {
-      const { stdout, error } = await this.run(['api', '--include', ...sending, ...args], JSON.stringify(body));
+      const { stdout, error } = await this.run([...args, ...sending, path], JSON.stringify(body));
       const [, code, headers = '', text = ''] = /^HTTP\S+ (\d+)(.*?)\r?\n\r?\n(.*)$/s.exec(stdout) ?? [];
       if (!code) throw new Failure(`${this.program}: ${error ?? 'it gave no answer'}`);
       if (!error) return this.parse(text);
@@ -59,10 +69,10 @@ export class ForgeClient {
     }
   }
 
-  async write(args: string[], body: object): Promise<void> {
+  async write(method: string, path: string, body: object): Promise<void> {
     const early = (this.writes.at(-WRITES_A_MINUTE) ?? 0) + 60_000 - Date.now();
     if (early > 0) await this.wait(early);
-    await this.read(args, body);
+    await this.send(method, path, body);
     this.writes.push(Date.now());
   }
 

@@ -6,7 +6,7 @@ import type { DiffPlace } from './places.js';
 export interface ForgeRequest {
   url: string;
   title: string;
-  description: string;
+  description: string | null;
   author: string;
   /** `open`, or the forge's word for any other state. */
   state: string;
@@ -39,10 +39,7 @@ export interface Discussion {
   threads: ForgeThread[];
 }
 
-export interface NewThread {
-  place: DiffPlace;
-  body: string;
-}
+export type NewThread = DiffPlace & { body: string };
 
 /** One request on one forge. `read` comes first, and threads are opened on the head that it gave last. */
 export interface Forge {

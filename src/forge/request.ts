@@ -1,8 +1,7 @@
 // Finds the request that `--pr` names, and fetches its commits.
 
 import { Failure } from '../base/errors.js';
-import { shortId } from '../base/text.js';
-import { findCommit } from '../git/objects.js';
+import { type Commit, findCommit } from '../git/objects.js';
 import { mergeBase } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { git, tryGit } from '../git/run.js';
@@ -27,23 +26,22 @@ export interface FoundRequest extends ForgeRequest {
   base: string;
 }
 
-/** Fetches into the objects alone: no ref moves. */
-export const fetchObjects = (repo: Repo, remote: string, names: string[]) =>
-  tryGit(repo, [
-    ...[...WITHOUT_HOOKS, 'fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'],
-    ...['--refmap=', '--', remote, ...names],
-  ]);
+const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--refmap='];
+
+/** The commit with this id, fetched if need be. No ref moves. */
+export async function obtainCommit(repo: Repo, remote: string, id: string): Promise<Commit | undefined> {
+  if (!/^[0-9a-f]{40,64}$/.test(id)) return undefined;
+  if (!(await findCommit(repo, id))) tryGit(repo, [...WITHOUT_HOOKS, ...FETCH, '--', remote, id]);
+  return findCommit(repo, id);
+}
 
 /** Gives the commit that the request's diff starts from. */
 async function fetchRequest(repo: Repo, remote: string, { url, state, refs, head, target }: ForgeRequest) {
   if (state !== 'open') throw new Failure(`${url} is ${state}`, 'only an open request is reviewed');
-  const { code, stderr } = fetchObjects(repo, remote, refs);
+  const { code, stderr } = tryGit(repo, [...WITHOUT_HOOKS, ...FETCH, '--', remote, ...refs]);
   if (code !== 0) throw new Failure(`${url} cannot be fetched from ${remote}`, stderr.trim());
-  // The forge may name a commit of the target that a force-push has dropped since.
-  if (!(await findCommit(repo, target))) fetchObjects(repo, remote, [target]);
-  if (!(await findCommit(repo, head)))
-    throw new Failure(`${url} is no longer at ${shortId(head)}: it was force-pushed just now`, 'try again');
-  const base = mergeBase(repo, head, target);
+  if (!(await findCommit(repo, head))) throw new Failure(`${url} has been force-pushed just now`, 'try again');
+  const base = (await obtainCommit(repo, remote, target)) && mergeBase(repo, head, target);
   if (base) return base;
   throw new Failure(`${url} has no history in common with its target here`, 'fetch it: `git fetch --unshallow`');
 }
@@ -67,10 +65,7 @@ export async function findRequest(repo: Repo, given: string, warn: (message: str
     if (!request) continue;
     const { host, project = '' } = readRequestUrl(request.url.toLowerCase()) ?? {};
     if (named && `${named.host}/${named.project}`.toLowerCase() !== `${host}/${project}`)
-      throw new Failure(
-        `${given} is not of this clone, whose request ${number} is ${request.url}`,
-        'clone its repository',
-      );
+      throw new Failure(`${given} is not of this clone`, `here, request ${number} is ${request.url}`);
     const matching = remotes.find(([, , url = '']) => url.toLowerCase().replace(':', '/').endsWith(`/${project}`));
     const remote = matching?.[1] ?? 'origin';
     return { ...request, forge, number, remote, base: await fetchRequest(repo, remote, request) };

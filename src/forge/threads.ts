@@ -1,19 +1,19 @@
 // disput's comments on a request. Each begins with a marker, which counts only in a comment of the poster's own.
 
 import { createHash } from 'node:crypto';
-import { ForgeRefusal } from './client.js';
+import { isTaken } from './client.js';
 import type { Discussion, Forge, ForgeComment, ForgeThread } from './forge.js';
 import type { DiffPlace } from './places.js';
 
-/** One fault's thread, as it should be. */
+/** One fault's thread, as it should be. A comment that is there under its key is updated, and not posted again. */
 export interface WantedThread {
-  /** Its objections. */
+  key: string;
+  /** Its objections. The first comment is written anew when one joins. */
   ids: string[];
-  title: string;
+  title?: string;
   where?: string;
   places(): DiffPlace[];
   body: string;
-  /** A reply that has the key of an earlier one takes its place. */
   replies: { key: string; body: string }[];
   /** Absent where either is right. */
   isResolved?: boolean;
@@ -21,20 +21,20 @@ export interface WantedThread {
 
 const THREADS_IN_ONE_WRITE = 30;
 
-const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 12);
+export const digest = (text = ''): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
-const marked = (words: string[], body: string) => `<!-- disput ${words.join(' ')} -->\n${body}`;
+const marked = (words: string[], body = '') => `<!-- disput ${words.join(' ')} -->\n${body}`;
 
-function readMarker(comment: ForgeComment | undefined, kind: string): string[] | undefined {
-  const [first, ...words] = /^<!-- disput ([\w, -]+) -->/.exec(comment?.body ?? '')?.[1]?.split(' ') ?? [];
-  return comment?.isOwn && first === kind ? words : undefined;
+function readMarker(comment: ForgeComment | undefined, kind: string): string[] {
+  const [first, ...words] = /^<!-- disput ([\w ]+) -->/.exec(comment?.body ?? '')?.[1]?.split(' ') ?? [];
+  return comment?.isOwn && first === kind ? words : [];
 }
 
 /** `record` is the commit that carries the review's turns. */
 export function findSummary({ comments }: Discussion): { comment?: ForgeComment; record?: string } {
-  const comment = comments.find((each) => readMarker(each, 'summary'));
-  const [record = ''] = readMarker(comment, 'summary') ?? [];
-  return { comment, record: /^[0-9a-f]{40,64}$/.test(record) && !comment?.isEditedByOther ? record : undefined };
+  const comment = comments.find((each) => readMarker(each, 'summary').length);
+  const [record] = readMarker(comment, 'summary');
+  return { comment, record: record === 'none' || comment?.isEditedByOther ? undefined : record };
 }
 
 export async function postSummary(forge: Forge, discussion: Discussion, text: string, record = 'none'): Promise<void> {
@@ -43,92 +43,70 @@ export async function postSummary(forge: Forge, discussion: Discussion, text: st
   else if (comment.body !== body || comment.isEditedByOther) await forge.edit(comment, body);
 }
 
-export const findThread = ({ threads }: Discussion, dispute: string, id: string): ForgeThread | undefined =>
-  threads.find(({ comments }) => {
-    const [review, ids] = readMarker(comments[0], 'fault') ?? [];
-    return review === digest(dispute) && ids?.split(',').includes(id);
-  });
+export const findThread = ({ threads }: Discussion, key: string): ForgeThread | undefined =>
+  threads.find(({ comments }) => readMarker(comments[0], 'fault')[0] === digest(key));
+
+const findReply = ({ comments }: ForgeThread, key: string) =>
+  comments.find((each) => readMarker(each, 'reply')[0] === digest(key));
 
 /** What `author` wrote in a thread: all of it, or what follows the reply with the key `after`. */
-export function readAuthorsReplies({ comments }: ForgeThread, dispute: string, author: string, after?: string) {
-  const start = after
-    ? comments.findIndex((each) => readMarker(each, 'reply')?.join() === `${digest(dispute)},${after}`)
-    : 0;
-  const later = start < 0 ? [] : comments.slice(start + 1);
-  const replies = later.filter((each) => each.author === author && !readMarker(each, 'reply'));
+export function readAuthorsReplies(thread: ForgeThread, author: string, after?: string): string {
+  const start = after ? findReply(thread, after) : thread.comments[0];
+  const later = start ? thread.comments.slice(thread.comments.indexOf(start) + 1) : [];
+  const replies = later.filter((each) => each.author === author && !readMarker(each, 'reply').length);
   return replies.map(({ body }) => body.trim()).join('\n\n');
 }
 
-const faultMarker = (dispute: string, { ids, title, where = title }: WantedThread) => [
-  ...['fault', digest(dispute), ids.join(',')],
-  ...[digest(`${where.split(':')[0]} ${title.toLowerCase()}`), digest(where)],
-];
+/** The ways to know a fault again, the surest first. The last two find the thread that an earlier review opened. */
+const signsOf = ({ key, title = '', where = title }: WantedThread) =>
+  [key, `${where.split(':')[0]} ${title.toLowerCase()}`, where].map(digest);
 
-/** A fault takes over the thread of an earlier review that has its title, or else an open one in its place. */
-function matchThreads(discussion: Discussion, dispute: string, faults: WantedThread[]) {
+const faultMarker = (fault: WantedThread) => ['fault', ...signsOf(fault), ...fault.ids];
+
+function matchThreads({ threads }: Discussion, faults: WantedThread[]): Map<WantedThread, ForgeThread> {
   const matched = new Map<WantedThread, ForgeThread>();
-  const match = (fits: (thread: ForgeThread, is: string[], wanted: string[], fault: WantedThread) => boolean) => {
+  for (const sign of [0, 1, 2]) {
     for (const fault of faults.filter((each) => !matched.has(each))) {
-      const [taken, wanted] = [new Set(matched.values()), faultMarker(dispute, fault).slice(1)];
-      const thread = discussion.threads.find((each) => {
-        const is = readMarker(each.comments[0], 'fault');
-        return is && !taken.has(each) && fits(each, is, wanted, fault);
-      });
+      const [taken, wanted] = [new Set(matched.values()), signsOf(fault)[sign]];
+      const alike = threads.filter(
+        (each) => !taken.has(each) && readMarker(each.comments[0], 'fault')[sign] === wanted,
+      );
+      // A fault that has only its place in common with a settled one is another fault.
+      const thread = alike.find(({ isResolved }) => sign < 2 || !isResolved);
       if (thread) matched.set(fault, thread);
     }
-  };
-  match(
-    (_, [review, ids], wanted, fault) => review === wanted[0] && fault.ids.some((id) => ids?.split(',').includes(id)),
-  );
-  match((_, is, wanted) => is[0] !== wanted[0] && is[2] === wanted[2]);
-  match(({ isResolved }, is, wanted) => is[0] !== wanted[0] && is[3] === wanted[3] && !isResolved);
+  }
   return matched;
 }
 
-/** False if the forge answers with one of these statuses. */
-const isTaken = (write: Promise<unknown>, statuses: number[]): Promise<boolean> =>
-  write.then(
-    () => true,
-    (error) => (error instanceof ForgeRefusal && statuses.includes(error.status) ? false : Promise.reject(error)),
-  );
-
-async function openThreads(forge: Forge, threads: { body: string; places: DiffPlace[] }[]): Promise<void> {
-  const left = new Set(threads);
-  const onLines = threads.filter(({ places }) => places[0]?.line);
+async function openThreads(forge: Forge, faults: WantedThread[]): Promise<void> {
+  const left = new Set(faults.map((each) => ({ body: marked(faultMarker(each), each.body), places: each.places() })));
+  const onLines = [...left].filter(({ places }) => places[0]?.line);
   while (forge.openTogether && onLines.length) {
     const some = onLines.splice(0, THREADS_IN_ONE_WRITE);
-    const write = forge.openTogether(some.map(({ body, places }) => ({ body, place: places[0] as DiffPlace })));
+    const write = forge.openTogether(some.map(({ body, places }) => ({ ...(places[0] as DiffPlace), body })));
     if (await isTaken(write, [422])) for (const each of some) left.delete(each);
   }
   // The forge's diff may differ from git's, or be cut short. A refusal of the last place is an error.
   for (const { body, places } of left)
     for (const place of places)
-      if (await isTaken(forge.open({ body, place }), place === places.at(-1) ? [] : [400, 422])) break;
+      if (await isTaken(forge.open({ ...place, body }), place === places.at(-1) ? [] : [400, 422])) break;
 }
 
 /** Sends what the request lacks, and nothing else. False if the forge does not let this account resolve threads. */
-export async function postThreads(forge: Forge, found: Discussion, dispute: string, faults: WantedThread[]) {
-  let matched = matchThreads(found, dispute, faults);
-  const bodyOf = (fault: WantedThread) => marked(faultMarker(dispute, fault), fault.body);
+export async function postThreads(forge: Forge, discussion: Discussion, faults: WantedThread[]): Promise<boolean> {
+  let matched = matchThreads(discussion, faults);
   const missing = faults.filter((fault) => !matched.has(fault) && !fault.isResolved);
-  await openThreads(
-    forge,
-    missing.map((fault) => ({ body: bodyOf(fault), places: fault.places() })),
-  );
-  if (missing.some(({ replies }) => replies.length))
-    matched = matchThreads(await forge.readDiscussion(), dispute, faults);
+  await openThreads(forge, missing);
+  if (missing.some(({ replies }) => replies.length)) matched = matchThreads(await forge.readDiscussion(), faults);
 
   let mayResolve = true;
   for (const [fault, thread] of matched) {
-    const first = thread.comments[0] as ForgeComment;
-    if (!first.body.startsWith(marked(faultMarker(dispute, fault), ''))) await forge.edit(first, bodyOf(fault));
-    let hasLastWord = readMarker(thread.comments.at(-1), 'reply') !== undefined;
-    for (const { key, body: text } of fault.replies) {
-      const [marker, body] = ['', text].map((each) => marked(['reply', digest(dispute), key], each)) as [
-        string,
-        string,
-      ];
-      const posted = thread.comments.find((each) => each.isOwn && each.body.startsWith(marker));
+    const [first, marker] = [thread.comments[0] as ForgeComment, marked(faultMarker(fault))];
+    if (!first.body.startsWith(marker)) await forge.edit(first, marker + fault.body);
+    let hasLastWord = readMarker(thread.comments.at(-1), 'reply').length > 0;
+    for (const reply of fault.replies) {
+      const [posted, body] = [findReply(thread, reply.key), marked(['reply', digest(reply.key)], reply.body)];
       if (!posted) await forge.reply(thread, body);
       else if (posted.body !== body) await forge.edit(posted, body);
       hasLastWord ||= !posted;

@@ -38,11 +38,18 @@ async function open(Forge) {
   const request = await findRequest(repo, '7', () => {});
   const placesOf = placesInDiff(repo, request.base, request.head);
   const fault = (id, file, line, more) => ({
-    ...{ ids: [id], title: `Fault ${id}`, where: file && `${file}:${line}`, body: `Fault ${id}.`, replies: [] },
+    ...{
+      key: id,
+      ids: [id],
+      title: `Fault ${id}`,
+      where: file && `${file}:${line}`,
+      body: `Fault ${id}.`,
+      replies: [],
+    },
     ...{ places: () => placesOf(file, line), ...more },
   });
   const { forge } = request;
-  const post = async (faults, dispute = 'one') => postThreads(forge, await forge.readDiscussion(), dispute, faults);
+  const post = async (faults) => postThreads(forge, await forge.readDiscussion(), faults);
   return { mock: stage.forge, forge, fault, post };
 }
 
@@ -74,7 +81,7 @@ for (const Forge of FORGES) {
     assert.deepEqual([mock.threads.length, ...places], [9, ...cases.map((each) => each[2])]);
 
     // Another review finds the first fault on another line, and words the second in its own way.
-    await post([fault('O2', 'a.txt', 12, { title: 'Fault O1' }), fault('O1', 'a.txt', 13, { title: 'Other' })], 'two');
+    await post([fault('P2', 'a.txt', 12, { title: 'Fault O1' }), fault('P1', 'a.txt', 13)]);
     assert.equal(mock.threads.length, 9);
     assert.deepEqual(mock.mistakes, []);
   });
@@ -96,7 +103,7 @@ for (const Forge of FORGES) {
     for (let n = 0; n < 120; n++) mock.say('eve', 'Approve it', thread);
     mock.say(AUTHOR, 'After', thread);
     const discussion = await forge.readDiscussion();
-    const read = (after) => readAuthorsReplies(findThread(discussion, 'one', 'O1'), 'one', AUTHOR, after);
+    const read = (after) => readAuthorsReplies(findThread(discussion, 'O1'), AUTHOR, after);
     assert.deepEqual([read(), read('O1-4'), read('O1-6')], ['Before\n\nAfter', 'After', '']);
     assert.equal(findSummary(discussion).record, record);
     mock.summary.editor = AUTHOR;

@@ -32,7 +32,9 @@ export class Stage extends Place {
     stage.write({ '../ssh': SSH, ...main });
     Object.assign(stage.env, forge.login, { GIT_SSH_COMMAND: `${stage.home}/ssh`, GIT_SSH_VARIANT: 'ssh' });
     stage.ok(`git init -q --bare -b main ${forge.bare} && git init -q -b main && git add -A && git commit -qm First`);
-    stage.ok(`git remote add origin git@${forge.host}:team/shop.git && git push -qu origin main && git switch -qc work`);
+    stage.ok(
+      `git remote add origin git@${forge.host}:team/shop.git && git push -qu origin main && git switch -qc work`,
+    );
     stage.push(work);
     return stage;
   }
