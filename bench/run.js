@@ -2,6 +2,7 @@
 // Usage: node bench/run.js [group]...     GIT_BIN_DIR chooses the git.
 import os from 'node:os';
 import { Place } from '../test/support/repo.js';
+import { brief } from './brief.js';
 import { handOver, lint } from './commands.js';
 import { commitlint, idle, scale, turn } from './commits.js';
 import { dependencies } from './dependencies.js';
@@ -26,6 +27,7 @@ const GROUPS = {
   skipping,
   untracked,
   stats,
+  brief,
   round,
   seat,
   review,

@@ -48,7 +48,7 @@ export async function listIgnored({ origins, top, found, signal }: Checking, che
 
 /** Anything of this size but dependencies is data, or the output of builds. */
 export async function isTooLarge(place: string): Promise<boolean> {
-  const stats = fs.statSync(place, { throwIfNoEntry: false });
+  const stats = fs.existsSync(place) ? fs.statSync(place) : undefined;
   if (!stats?.isDirectory()) return (stats?.size ?? 0) > 1 << 30;
   return Number.parseInt(await runTool('du', ['-sk', place], { cwd: '/' }).catch(() => '0'), 10) > 1 << 20;
 }

@@ -19,7 +19,10 @@ test("a seat gets a copy of node_modules, in which a workspace's package is the 
   repo.ok('ln -s ../src node_modules/own');
   const looks = `node -p 'require("dep") + " " + require("own").startsWith(process.cwd())' >> ~/seen; echo 'throw 1' > node_modules/dep/index.js\n`;
   cast(repo, {
-    coder: [writes('two'), `sed -i.old s/first/second/ node_modules/dep/index.js\n${writes('right', FIXED)}`],
+    coder: [
+      writes('two'),
+      `sed -i.old s/first/second/ "$DISPUT_HOME/node_modules/dep/index.js"\n${writes('right', FIXED)}`,
+    ],
     critic: [looks + objects('Wrong', 'grep right src/a.txt'), looks + closes('O1')],
   });
   repo.ok('disput run "Fix rounding"');
@@ -77,7 +80,7 @@ test('a seat has the submodules, and what they ignore', () => {
   repo.write({ 'vendor/lib/node_modules/dep': 'first\n' });
   const looks = 'cat vendor/lib/v.txt vendor/lib/node_modules/dep >> ~/seen; git status --porcelain >> ~/seen\n';
   cast(repo, {
-    coder: [writes('two'), `echo second > vendor/lib/node_modules/dep\n${writes('right', FIXED)}`],
+    coder: [writes('two'), `echo second > "$DISPUT_HOME/vendor/lib/node_modules/dep"\n${writes('right', FIXED)}`],
     critic: [looks + objects('Wrong', 'grep right src/a.txt'), looks + closes('O1')],
   });
   repo.ok('disput run "Fix rounding"');
@@ -92,7 +95,7 @@ test('a virtual environment is pointed at the seat if it ignores itself or lies 
   repo.write({ '.venv/.gitignore': '*\n', [pth]: `${repo.dir}/src\n` });
   const looks = `cat .venv/bin/pip envs/a/bin/pip ${pth} | sed "s|$(pwd -P)|SEAT|" >> ~/seen\n`;
   cast(repo, {
-    coder: [writes('two'), `echo "$PWD/lib" > ${pth}\n${writes('right', FIXED)}`],
+    coder: [writes('two'), `echo "$DISPUT_HOME/lib" > "$DISPUT_HOME/${pth}"\n${writes('right', FIXED)}`],
     critic: [looks + objects('Wrong', 'grep right src/a.txt'), looks + closes('O1')],
   });
   repo.ok('disput run "Fix rounding"');
@@ -111,7 +114,7 @@ test('a copied link into the work tree leads into the seat, and any other leads 
   assert.deepEqual(linesOf(repo, 'seen'), [...Array(3).fill('SEAT/src'), fs.realpathSync(`${repo.home}/sibling`)]);
 });
 
-test("in a linked worktree, a link to the main tree's ignored files still leads there", () => {
+test("in a linked worktree, a seat has what the links to the main tree's ignored files lead to", () => {
   const repo = panel({}, { players: TWO, before: ignoring('node_modules\n.env\n') });
   repo.write({ 'node_modules/dep': 'shared\n', '.env': 'KEY=1\n' });
   cast(repo, { coder: [writes('two')], critic: [`cat node_modules/dep .env > ~/seen\n${APPROVES}`] });
@@ -120,7 +123,7 @@ test("in a linked worktree, a link to the main tree's ignored files still leads 
   assert.deepEqual(linesOf(repo, 'seen'), ['shared', 'KEY=1']);
 });
 
-test("the manual's recipe for databases works in the work tree and in a clean checkout", () => {
+test("the manual's recipe for databases works in the seat of the checks", () => {
   const manual = fs.readFileSync(new URL('../../../docs/panel.md', import.meta.url), 'utf8');
   const repo = panel(parse(/### Ports and databases.*?```yaml\n(.*?)```/s.exec(manual)[1]), { players: TWO });
   repo.write({
@@ -132,7 +135,7 @@ test("the manual's recipe for databases works in the work tree and in a clean ch
     critic: [objects('Wrong', 'grep right src/a.txt'), closes('O1')],
   });
   repo.ok('chmod +x ~/fakes/* && PATH=~/fakes:$PATH disput run "Fix rounding"');
-  assert.deepEqual(linesOf(repo, 'seen'), ['4009 app_test_9', '4000 app_test_0']);
+  assert.deepEqual([...new Set(linesOf(repo, 'seen'))], ['4000 app_test_0']);
 });
 
 test.run();
