@@ -4,7 +4,7 @@
 import { CONFIG, folderOf, HOME } from '../base/paths.js';
 import { sourceOf } from '../base/source.js';
 import { listChanges } from '../git/changes.js';
-import { type Commit, entryAt, findCommit, readCommit } from '../git/objects.js';
+import { type Commit, entryAt, readCommit } from '../git/objects.js';
 import { revList } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { git, tryGit } from '../git/run.js';

@@ -30,9 +30,9 @@ const showOutput = (label: string, output = ''): string => output.trim() && para
 
 /** An agent's prose as a quotation, with its fenced code as code. */
 function quote(text = ''): string {
-  const prose = (part: string) => part && part.replace(/^.*$/gm, (line) => `> ${inert(line, 20_000)}`);
+  const prose = (part: string) => part.replace(/^.*$/gm, (line) => `> ${inert(line, 20_000)}`);
   const parts = text.split(/^ *```.*\n([\s\S]*?)^ *```[ \t]*$/m);
-  return paragraphs(parts.map((part, index) => (index % 2 ? code(part) : prose(part.trim()))));
+  return paragraphs(parts.map((part, index) => (index % 2 ? code(part) : part.trim() && prose(part.trim()))));
 }
 
 /** Cut at a line's end, since half a code span would protect nothing. */
