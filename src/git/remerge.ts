@@ -7,8 +7,7 @@ import { shortId } from '../base/text.js';
 import type { Commit } from './objects.js';
 import { isShallow, tooShallow } from './range.js';
 import type { Repo } from './repo.js';
-import type { GitOptions } from './run.js';
-import { git, records, tryGit } from './run.js';
+import { type GitOptions, git, records, tryGit } from './run.js';
 
 export type Edit = Pick<Change, 'path' | 'status'>;
 

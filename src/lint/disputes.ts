@@ -1,6 +1,5 @@
 import { folderOf } from '../base/paths.js';
-import type { Commit } from '../git/objects.js';
-import { entryAt, isTree } from '../git/objects.js';
+import { type Commit, entryAt, findCommit, isTree } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { judgeLine } from '../record/approval.js';
 import { readOutcome } from '../record/outcome.js';
@@ -21,6 +20,12 @@ export function linesOf(replayed: Replayed[]): Line[] {
     for (let each = previous(last); each; each = previous(each)) line.push(each);
     return line.reverse() as Line;
   });
+}
+
+/** The commit that turn 0's `base` names. Git would prefer a branch or a tag to the short id that it is named after. */
+export async function findOpeningBase(repo: Repo, opening: Replayed['turn']): Promise<string | undefined> {
+  const id = opening?.base && (await findCommit(repo, opening.base))?.id;
+  return opening?.base && id?.startsWith(opening.base) ? id : undefined;
 }
 
 export function reportOn(line: Line): DisputeReport {

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Change } from '../base/paths.js';
-import { inDispute, isCode } from '../base/paths.js';
+import { type Change, folderOf, inDispute, isCode, TURNS } from '../base/paths.js';
 import type { Problem, RuleId } from '../base/problem.js';
 import { mergeHeads } from '../git/in-progress.js';
 import { entryAt } from '../git/objects.js';
@@ -9,8 +8,32 @@ import type { Repo } from '../git/repo.js';
 import { uncommitted } from '../git/work-tree.js';
 import { addedTurns, judge } from '../protocol/judge.js';
 import { appendOnly } from '../protocol/rules/append-only.js';
-import type { State } from '../protocol/state.js';
-import { readWorkTurn } from './files.js';
+import { type Dispute, disputeOf, type State, standingOf, turnNames } from '../protocol/state.js';
+import { readWorkFile } from '../record/work-file.js';
+import { readTurn, type TurnReading } from '../schema/turn.js';
+
+export interface WorkFolder extends Dispute {
+  standing: ReturnType<typeof standingOf>;
+}
+
+function entriesIn({ root }: Repo, folder: string): fs.Dirent[] {
+  const place = path.join(root, folder);
+  const exists = fs.lstatSync(place, { throwIfNoEntry: false })?.isDirectory();
+  return exists ? fs.readdirSync(place, { withFileTypes: true }) : [];
+}
+
+const readWorkTurn = (repo: Repo, file: string): TurnReading =>
+  readTurn(readWorkFile(repo, file) ?? { file, size: 0, bytes: new Uint8Array() });
+
+/** The folders of .disput/turns/ as they are saved, committed or not. Git knows no empty folder, and neither does this. */
+export const workFolders = (repo: Repo): WorkFolder[] =>
+  entriesIn(repo, TURNS).flatMap(({ name }) => {
+    const entries = entriesIn(repo, folderOf(name));
+    const names = turnNames(entries.filter((entry) => !entry.isDirectory()).map((entry) => entry.name));
+    const readings = names.map((file) => readWorkTurn(repo, `${folderOf(name)}/${file}`));
+    const standing = standingOf(names, readings.at(-1)?.done ?? false);
+    return entries.length ? [{ ...disputeOf(name, readings), standing }] : [];
+  });
 
 /** These depend on what will be staged in the end, which only the commit shows. */
 const LEFT_TO_THE_COMMIT: RuleId[] = ['paths', 'backlog'];

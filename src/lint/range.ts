@@ -9,13 +9,11 @@ import { findFlags } from '../record/flags/index.js';
 import { missingRecord } from '../record/records.js';
 import { type Replayed, replayBack } from '../record/replay.js';
 import { foldersAt, readDispute, stateAt } from '../record/state.js';
-import { wordAdvice } from './advice.js';
 import { type Line, linesOf, reportInRange } from './disputes.js';
 import { replayRecords, reportOnRecord } from './records.js';
 import { replayRange } from './replay.js';
-import type { LintReport } from './report.js';
-import { orphan, replaySummary } from './report.js';
-import { findCarried, stillOpen, unapproved } from './require-done.js';
+import { type LintReport, orphan, replaySummary } from './report.js';
+import { findCarried, stillOpen, unapproved, wordAdvice } from './require-done.js';
 import { type LintOptions, requireCheckout, tryOut, tryOutRecord } from './trials.js';
 
 /** An approval is worth what the turns before it are, so a dispute that began before the range is replayed whole. */

@@ -1,19 +1,41 @@
-import { pad, turnFile } from '../base/paths.js';
+import { pad, TURNS, turnFile } from '../base/paths.js';
 import type { Problem } from '../base/problem.js';
 import { listOf, shortId } from '../base/text.js';
-import { findCommit } from '../git/objects.js';
+import { readCommit } from '../git/objects.js';
 import { isAncestor, mergeBase, revList } from '../git/refs.js';
 import { listCarried, takenBack } from '../git/remerge.js';
 import type { Repo } from '../git/repo.js';
 import { approvers } from '../protocol/roles.js';
 import type { State } from '../protocol/state.js';
+import { isUsers } from '../protocol/step.js';
 import type { Findings } from '../record/imports.js';
 import type { Replayed } from '../record/replay.js';
+import { listGated } from '../record/same-change.js';
 import type { Config } from '../schema/types.js';
-import { type Line, reportOn } from './disputes.js';
+import { findOpeningBase, type Line, reportOn } from './disputes.js';
 import { coverLanded } from './landed.js';
 import type { LandedRecord } from './records.js';
 import type { ReplayedRange } from './replay.js';
+
+/** The commands that get the code of a range through the gate. `fork` is the merge base of its two ends. */
+export async function wordAdvice(repo: Repo, range: ReplayedRange, fork: string | undefined): Promise<string> {
+  const { from, to, commits, isGated } = range;
+  if (!from || !fork) return 'no review can cover a first commit: begin the range at a commit of this branch';
+  const review = `disput review --base ${shortId(from.id)} && disput land`;
+  const isFaulty = [...commits.values()].some(({ problems }) => problems.some(({ rule }) => rule !== 'signature'));
+  const changes = await listGated(repo, isGated, to.tree, (await readCommit(repo, fork)).tree);
+  if (changes.length && !isFaulty) {
+    const { turn } = commits.get(to.id) ?? {};
+    // `land` takes an approved dispute at the tip before it takes a review.
+    return `have the branch reviewed: ${turn?.next === 'DONE' && !isUsers(turn) ? 'disput land && ' : ''}${review}`;
+  }
+  const commands = [
+    `git switch -c again-${to.id.slice(0, 7)} ${shortId(fork)}`,
+    `git restore --source=${shortId(to.id)} --staged --worktree -- :/ ':(top,exclude)${TURNS}'`,
+    changes.length ? review : 'git commit --allow-empty -m "Keep what needs no review"',
+  ];
+  return `no later commit can mend this, so take the files to a new branch: ${commands.join(' && ')}`;
+}
 
 const rule = 'require-done';
 
@@ -27,10 +49,8 @@ export const stillOpen = ({ open }: State): Problem[] =>
 
 /** The commits of the range that turn 0's `base` put before the approvers. */
 async function underReview(repo: Repo, { from, commits }: ReplayedRange, { turn, commit }: Replayed) {
-  if (!turn?.base) return [];
-  const base = (await findCommit(repo, turn.base))?.id;
-  // Git prefers a branch or a tag to the short id that it is named after.
-  if (!base?.startsWith(turn.base)) return [];
+  const base = await findOpeningBase(repo, turn);
+  if (!base) return [];
   const fork = from && mergeBase(repo, from.id, commit.id);
   const unseen = fork && !isAncestor(repo, fork, base) ? takenBack(repo, base, fork, commit.tree) : [];
   const earlier = revList(repo, commit.id, `^${base}`, ...(from ? [`^${from.id}`] : []));

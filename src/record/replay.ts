@@ -9,8 +9,7 @@ import { parseSeal } from '../protocol/seal.js';
 import type { Participant, Turn } from '../schema/types.js';
 import { type Findings, judgeImports } from './imports.js';
 import { isCondensed } from './records.js';
-import type { StepOptions } from './step.js';
-import { readStep } from './step.js';
+import { readStep, type StepOptions } from './step.js';
 
 /** One commit, judged. For a merge, `code`, `config` and `folders` hold only what it adds to its parents. */
 export interface Replayed extends Findings {

@@ -1,11 +1,9 @@
 // Whether some commits make exactly an approved change.
 
-import type { Change } from '../base/paths.js';
-import { isCode } from '../base/paths.js';
+import { type Change, isCode } from '../base/paths.js';
 import { listChanges } from '../git/changes.js';
 import { entryAt, readCommit } from '../git/objects.js';
-import type { IsGated, Patch } from '../git/remerge.js';
-import { differsFromRebase } from '../git/remerge.js';
+import { differsFromRebase, type IsGated, type Patch } from '../git/remerge.js';
 import type { Repo } from '../git/repo.js';
 import { matcher } from '../protocol/globs.js';
 import type { Config } from '../schema/types.js';

@@ -10,8 +10,9 @@ import { listChanges } from '../git/changes.js';
 import { type Commit, entryAt, findCommit, readCommit } from '../git/objects.js';
 import { isAncestor, shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
+import { git } from '../git/run.js';
 import { editTree } from '../git/snapshot.js';
-import { findMergedInto, firstParentOf } from '../git/tracking.js';
+import { findHolders, findMergedInto, firstParentOf, listDefaultBranches } from '../git/tracking.js';
 import { indexTree, resolved, uncommitted } from '../git/work-tree.js';
 import { isUsers } from '../protocol/step.js';
 import { findBases, judgeLine, listReviewBases } from '../record/approval.js';
@@ -23,6 +24,28 @@ import { findBase } from '../record/review-base.js';
 import { chooseReviewConfig, isUnderConfig } from '../record/review-config.js';
 import { FOLLOWS, readNote, TASK_FROM } from '../record/review-notes.js';
 import { snapshotWork } from '../record/work-snapshot.js';
+
+/** A remote's branch that has commits which a landing replaced. */
+export interface Pushed {
+  remote: string;
+  branch: string;
+  tip: string;
+  /** Why no push may be forced there: it has commits that this branch lacks, or is the default branch and this is not. */
+  obstacle?: 'ahead' | 'default';
+}
+
+/** Of those that hold `dropped`, the one with this branch's name, else one that may be replaced. `before` is the old tip. */
+export function findPushed(repo: Repo, branch: string, before: string, dropped: string): Pushed | undefined {
+  const defaults = listDefaultBranches(repo);
+  const isOwn = (name: string) => name === shortName(branch);
+  const holders = findHolders(repo, dropped, ['refs/remotes']).map((ref): Pushed => {
+    const [remote = '', ...path] = shortName(ref).split('/');
+    const found = { remote, branch: path.join('/'), tip: git(repo, ['rev-parse', ref]) };
+    if (!isAncestor(repo, found.tip, before)) return { ...found, obstacle: 'ahead' };
+    return defaults.includes(ref) && !isOwn(found.branch) ? { ...found, obstacle: 'default' } : found;
+  });
+  return holders.find((each) => isOwn(each.branch)) ?? holders.find((each) => !each.obstacle) ?? holders[0];
+}
 
 export interface LandingPlan {
   kind: 'dispute' | 'review' | 'trailer';

@@ -27,8 +27,7 @@ import { readStep } from '../record/step.js';
 import { LIMITS } from '../schema/defaults.js';
 import type { Config } from '../schema/types.js';
 import { wordMessage, wordSubject } from './commit-message.js';
-import { type LandingPlan, planLanding } from './land-plan.js';
-import { findPushed, type Pushed } from './land-pushed.js';
+import { findPushed, type LandingPlan, type Pushed, planLanding } from './land-plan.js';
 
 export interface Landing extends Pick<LandingPlan, 'kind' | 'dispute'> {
   /** The full ref. */

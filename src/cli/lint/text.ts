@@ -1,5 +1,5 @@
 import { CONFIG } from '../../base/paths.js';
-import { formatProblems } from '../../base/problem.js';
+import { formatProblems, type Problem } from '../../base/problem.js';
 import { count, indent, listOf, oneLine, shortId } from '../../base/text.js';
 import type { ConfigChange, DisputeReport, LintReport, TurnByWhom, UserTurn, Warning } from '../../lint/report.js';
 import { countTurns } from '../../protocol/moves.js';
@@ -64,6 +64,11 @@ function describeWarning({ message, file, line, commit, fix }: Warning): string 
   return `disput: warning: ${oneLine(message)}${detail && `\n${indent(oneLine(detail))}`}`;
 }
 
+const COMMITTED = `disput: a fault that is committed stays in the branch's history
+  to go on, take the files to a new branch without these commits, and have them reviewed: \`disput review\``;
+
+const isCommitted = ({ commit, rule }: Problem) => commit && rule !== 'require-done' && rule !== 'signature';
+
 const section = (title: string, lines: string[]) =>
   lines.length ? [title, ...lines.map((line) => indent(oneLine(line)))] : [];
 
@@ -74,5 +79,6 @@ export const asText = (report: LintReport): string =>
     ...section('for a person to vouch for:', listToVouch(report)),
     ...report.warnings.map(describeWarning),
     ...(report.problems.length ? [formatProblems(report.problems)] : []),
+    ...(report.problems.some(isCommitted) ? [COMMITTED] : []),
     verdictOf(report),
   ].join('\n');

@@ -7,20 +7,24 @@ import { CLI, PROJECT, Repo, ROLES } from '../../support/repo.js';
 import { makeOnce, SHARED } from '../../support/shared-folder.js';
 import { THREE } from '../../support/turns.js';
 
-const RELEASE = '2715e58';
-
-function buildRelease(folder) {
-  fs.mkdirSync(folder);
-  const sources = ['src', 'schemas', 'scripts', 'package.json', 'PROTOCOL.md'];
-  const archive = execFileSync('git', ['archive', RELEASE, ...sources], { cwd: PROJECT, maxBuffer: 1 << 28 });
-  execFileSync('tar', ['-x'], { cwd: folder, input: archive });
-  fs.symlinkSync(path.join(PROJECT, 'node_modules'), path.join(folder, 'node_modules'));
-  execFileSync(process.execPath, ['scripts/build.js'], { cwd: folder });
+function buildRelease(commit) {
+  const build = (folder) => {
+    fs.mkdirSync(folder);
+    const sources = ['src', 'schemas', 'scripts', 'package.json', 'PROTOCOL.md'];
+    const archive = execFileSync('git', ['archive', commit, ...sources], { cwd: PROJECT, maxBuffer: 1 << 28 });
+    execFileSync('tar', ['-x'], { cwd: folder, input: archive });
+    fs.symlinkSync(path.join(PROJECT, 'node_modules'), path.join(folder, 'node_modules'));
+    execFileSync(process.execPath, ['scripts/build.js'], { cwd: folder });
+  };
+  return path.join(makeOnce(path.join(SHARED, `released-${commit}`), build), 'dist/disput.cjs');
 }
 
-export const RELEASED = path.join(makeOnce(path.join(SHARED, 'released'), buildRelease), 'dist/disput.cjs');
+export const RELEASED = buildRelease('2715e58');
 
-function putOnPath(repo, cli) {
+/** The first release with `review` and `land`. Its records are whole. */
+export const buildLandingRelease = () => buildRelease('27f784c');
+
+export function putOnPath(repo, cli) {
   fs.rmSync(path.join(repo.bin, 'disput'));
   fs.symlinkSync(cli, path.join(repo.bin, 'disput'));
 }
