@@ -11,6 +11,8 @@ interface Writing {
   /** Less the umask. */
   mode?: number;
   exactMode?: number;
+  /** Whether it is on the disk before it takes its name, so that a power cut leaves no empty file. */
+  flush?: boolean;
   /** Where the content waits for its rename. */
   draft?: string;
 }
@@ -19,14 +21,14 @@ interface Writing {
 export function writeWhole(
   file: string,
   content: string | Uint8Array,
-  { mode, exactMode, draft = `${file}.${process.pid}.draft` }: Writing = {},
+  { mode, exactMode, flush, draft = `${file}.${process.pid}.draft` }: Writing = {},
 ): void {
   const clear = () => fs.rmSync(draft, { force: true });
   fs.mkdirSync(path.dirname(file), { recursive: true });
   try {
     // Exclusive, so that a link of that name is not followed.
     clear();
-    fs.writeFileSync(draft, content, { flag: 'wx', mode });
+    fs.writeFileSync(draft, content, { flag: 'wx', mode, flush });
     if (exactMode !== undefined) fs.chmodSync(draft, exactMode);
     fs.renameSync(draft, file);
   } catch (error) {

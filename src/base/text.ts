@@ -23,3 +23,10 @@ export const shortId = (id: string): string => id.slice(0, 12);
 export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
 
 export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+
+export const numbered = (name: string, number: number): string => (number > 1 ? `${name}-${number}` : name);
+
+/** The first of `name`, `name-2`, `name-3`... that is free. */
+export function freeName(name: string, isFree: (name: string) => boolean): string {
+  for (let number = 1; ; number++) if (isFree(numbered(name, number))) return numbered(name, number);
+}

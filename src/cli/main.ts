@@ -6,6 +6,7 @@ import { assertSupportedSystem } from '../fence/platform/index.js';
 import { listSecretVariables } from '../fence/secrets.js';
 import { openRepo } from '../git/repo.js';
 import { adjustGuard } from '../hooks/dormancy.js';
+import { sweepPrivateCopies } from '../seat/pool.js';
 import { briefCommand } from './commands/brief.js';
 import { decideCommand } from './commands/decide.js';
 import { demoCommand } from './commands/demo.js';
@@ -27,29 +28,26 @@ import { followRename } from './review/names.js';
 
 /** In the order of `disput --help`. */
 const COMMANDS: Command[] = [
-  // Setting up
+  // Every day
+  reviewCommand,
+  runCommand,
+  decideCommand,
+  landCommand,
+  pushCommand,
+  statusCommand,
+  logCommand,
+  // Setting up and checking
   demoCommand,
   initCommand,
-  // Playing
-  reviewCommand,
+  doctorCommand,
+  lintCommand,
+  statsCommand,
+  uninstallCommand,
+  // Playing by hand, and keys
   startCommand,
   briefCommand,
   turnCommand,
-  decideCommand,
-  pushCommand,
-  // The runner
-  runCommand,
-  landCommand,
-  // Reading
-  statusCommand,
-  logCommand,
-  statsCommand,
-  // Checking
-  lintCommand,
-  // The hooks and the keys
-  doctorCommand,
   keygenCommand,
-  uninstallCommand,
 ];
 
 const program = new Command('disput')
@@ -70,7 +68,9 @@ for (const stream of [process.stdout, process.stderr]) {
 /** A dispute may have been opened or ended by hand since the last command, and this one may do either. */
 async function adjustGuardHere(): Promise<void> {
   try {
-    await adjustGuard(openRepo());
+    const repo = openRepo();
+    sweepPrivateCopies(repo);
+    await adjustGuard(repo);
   } catch {
     // Outside a repository, or in a broken one, the command itself says what is wrong.
   }

@@ -5,16 +5,15 @@ import { Refusal } from '../base/problem.js';
 import { MAX_BYTES } from '../base/source.js';
 import { oneLine } from '../base/text.js';
 import { isInFence } from '../fence/index.js';
+import { isAlive } from '../fence/platform/index.js';
 import { readCommit } from '../git/objects.js';
-import { openRepo, type Repo } from '../git/repo.js';
+import type { Repo } from '../git/repo.js';
 import { leavesQuestion } from '../protocol/queue.js';
 import { ASK_THE_USER } from '../protocol/rules/user-only.js';
 import { readCheckout, readStateAtCommit, requireDueTurn } from '../record/branch-state.js';
 import { dropQueued, saveQueued } from '../record/queue.js';
+import { listRuns, newRunId } from '../runner/lock.js';
 import { findOpenReview } from '../runner/review/record.js';
-import { newRunId } from '../runner/run.js';
-import { isAlive, listRuns } from '../runner/store/lock.js';
-import { loadTurnInPlay, watchOver } from '../runner/store/turn-in-play.js';
 import { knownParticipant } from '../turns/start.js';
 import { print } from './output.js';
 
@@ -48,11 +47,8 @@ export async function queueDecision(repo: Repo, given: string | undefined, next:
   if (Buffer.byteLength(text) > MAX_BYTES / 2) throw new Failure('the decision is over 500 kB', 'shorten it');
   const { branch, root } = await findPlayed(repo);
   const readOpen = async () => readStateAtCommit(repo, branch, await readCommit(repo, branch));
-  const inPlay = loadTurnInPlay(root ? openRepo(root) : repo);
   const { dispute, config, ledger } = requireDueTurn(await readOpen());
-  // A turn that is committed and not yet accepted has not been shown.
-  const after =
-    watchOver(inPlay) && inPlay?.dispute === dispute.name ? Math.min(dispute.last, inPlay.number - 1) : dispute.last;
+  const after = dispute.last;
   const decision = { id: newRunId(), text, after, next: next && knownParticipant(config, next) };
   saveQueued(repo, dispute.name, decision);
   // The runner looks once more after its last turn. A decision that came later is given back.

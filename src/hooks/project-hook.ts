@@ -6,9 +6,7 @@ import spawn from 'cross-spawn';
 import type { Repo } from '../git/repo.js';
 import { git, records } from '../git/run.js';
 import { stage } from '../git/work-tree.js';
-import { askRunner } from '../record/requests.js';
 import { findProjectHook } from './install/project-hooks.js';
-import { say } from './say.js';
 
 export const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
 
@@ -77,10 +75,6 @@ export async function runProjectHook(repo: Repo, hook: string, args: string[]): 
   const file = findProjectHook(repo, hook);
   if (!file) return true;
   const variables = listGitVariables(repo);
-  const request: HookRequest = { hook, args, env: variables, pid: process.pid };
-  const answer = await askRunner<HookAnswer>(repo, 'hooks', request);
-  if (answer?.output) say(answer.output);
-  if (answer) return answer.passed;
   const [program = '', ...rest] = hookCommand(file, args);
   const env = { ...process.env, ...variables, NODE_OPTIONS: process.env.DISPUT_NODE_OPTIONS, DISPUT_COMMIT: undefined };
   const runHook = async () => spawn.sync(program, rest, { env, stdio: 'inherit' }).status === 0;

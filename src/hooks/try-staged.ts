@@ -5,7 +5,7 @@ import { hiddenChanges } from '../git/hidden-changes.js';
 import type { Repo } from '../git/repo.js';
 import { indexTree, uncommitted } from '../git/work-tree.js';
 import { spoiled, type Trial, untried } from '../protocol/rules/trials.js';
-import { isServed } from '../record/requests.js';
+import { findRequestFolder } from '../record/requests.js';
 import type { Config } from '../schema/types.js';
 import { runTrials } from '../seat/trials.js';
 import { say } from './say.js';
@@ -24,7 +24,7 @@ export async function tryStaged(repo: Repo, tree: string, config: Config, trials
   }
   const trying = { tree, onStart: announce, onNote: (text: string) => say(`disput: ${text}`) };
   // A runner takes a clean checkout where the work tree holds more than the commit.
-  if (isServed(repo, 'trials')) return runTrials(repo, config, trials, trying);
+  if (findRequestFolder(repo)) return runTrials(repo, config, trials, trying);
   const { edited, added } = compareWorkTree(repo, tree);
   if (edited.length) {
     const fix =

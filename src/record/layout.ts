@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { Repo } from '../git/repo.js';
 
-/** The installed guard, in `<git common dir>/disput/`. The audit watches all of it. */
+/** The installed guard, in `<git common dir>/disput/`. The runner watches all of it. */
 export const GUARD_FILES = [
   // What the repository's config includes, and the two files that keep its hooks path right after a move.
   'config',
@@ -30,38 +30,32 @@ type Shared =
   | (typeof GUARD_FILES)[number]
   // What one hook leaves for the next.
   | 'cache'
-  // One `<id>.json` for each run, which is its lock, and the journal of ref updates.
+  // One `<id>.json` for each run, which is its lock.
   | 'runs'
   | 'logs'
-  // What was set aside and may not enter git's objects, or cannot.
-  | 'set-aside'
   // By dispute, the user's decisions that wait for the end of a turn.
   | 'queue'
-  // By branch, the lock, the events and the drafts of a review that is running.
+  // By branch, the job and the events of a review that is running.
   | 'reviews'
-  // By dispute, the options of the relay that plays it here.
-  | 'relay-runs'
   // By branch or review, what a run that has stopped or died needs to go on.
-  | 'unfinished'
+  | 'state'
   // The config under which `run --sync` may play.
   | 'trusted';
 
 /** In `<git dir>/disput/`, for one work tree. `git worktree remove` takes them along. */
 type Own =
-  // What a runner needs to resume.
+  // Only in a seat: the programs that were started there.
   | 'runner'
   // A folder for each fenced program that is running.
   | 'fence'
-  // What a hook asks the runner to run, and the answers.
+  // Only in a seat: where the runner takes its requests.
   | 'requests'
   // The whole output of the latest checks and proofs.
   | 'output'
   // What makes Python import this work tree's code, and not another's.
   | 'python'
   // Only in a seat: whose it is.
-  | 'seat.json'
-  // Only in a seat: its draft is handed in.
-  | 'finished';
+  | 'seat.json';
 
 export const sharedFolder = ({ commonDir }: Pick<Repo, 'commonDir'>): string => path.join(commonDir, 'disput');
 

@@ -1,80 +1,86 @@
-// How a hook or a command under the runner asks the runner to do something, whose result then lives in the runner's memory.
-// The messages are files, which reach through every CLI's shell. A forged answer misleads only the asker, and not the audit.
+// How a hook or a command in a seat asks the runner to do something, whose result then lives in the runner's memory.
+// The messages are files in the attempt's scratch folder, which every sandbox leaves open. A forged answer misleads only the asker.
 
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EXIT, explainError, Failure } from '../base/errors.js';
-import { listFolder, loadJson, remove, saveJson } from '../base/files.js';
+import { EXIT, Failure } from '../base/errors.js';
+import { loadJson, remove, saveJson, writeWhole } from '../base/files.js';
+import { mask } from '../base/mask.js';
+import type { Problem } from '../base/problem.js';
+import { Refusal } from '../base/problem.js';
 import type { Repo } from '../git/repo.js';
+import type { Trial } from '../protocol/rules/trials.js';
 import { ownPath } from './layout.js';
 
-const POLL_MS = 15;
+export type SeatRequest =
+  /** The checks and proofs of a commit that is being made. */
+  | { kind: 'trials'; tree: string; trials: Trial[] }
+  /** To judge the seat's files as the turn. */
+  | { kind: 'draft'; message?: string }
+  | { kind: 'on-base'; command: string };
 
-const serverFile = (repo: Repo, kind: string) => ownPath(repo, 'requests', kind, 'runner');
+const POLL_MS = 20;
 
-/** Whether the runner that started this process, or that is this process, takes such requests for this work tree. */
-export function isServed(repo: Repo, kind: string): boolean {
-  const { pid, run } = loadJson<{ pid: number; run: string }>(serverFile(repo, kind)) ?? {};
-  if (!pid || (pid !== process.pid && run !== (process.env.DISPUT_RUN || process.env.GEMINI_CLI_DISPUT_RUN)))
-    return false;
-  try {
-    // A sandbox keeps the folder read-only.
-    fs.accessSync(path.dirname(serverFile(repo, kind)), fs.constants.W_OK);
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+const pointerFile = (seat: Repo) => ownPath(seat, 'requests');
+
+/** The folder in which a runner takes this seat's requests, if one does. */
+export function findRequestFolder(seat: Repo): string | undefined {
+  const folder = loadJson<string>(pointerFile(seat));
+  return typeof folder === 'string' && fs.existsSync(folder) ? folder : undefined;
 }
 
-/** Undefined if no runner answers. What the runner throws is thrown here. */
-export async function askRunner<Answer>(repo: Repo, kind: string, request: unknown): Promise<Answer | undefined> {
-  if (!isServed(repo, kind)) return undefined;
-  const name = ownPath(repo, 'requests', kind, `${process.pid}-${performance.now()}`);
-  saveJson(`${name}.ask`, request);
-  for (let polls = 1; polls % 50 || isServed(repo, kind); polls++) {
+/** What the runner throws is thrown here. */
+export async function askRunner<Answer>(seat: Repo, request: SeatRequest): Promise<Answer> {
+  const folder = findRequestFolder(seat);
+  const name = `${folder}/${randomUUID()}`;
+  if (folder) saveJson(`${name}.ask`, request);
+  while (folder && fs.existsSync(folder)) {
     await sleep(POLL_MS);
-    const reply = loadJson<{ answer: Answer; error?: string }>(`${name}.answer`);
-    if (reply?.error) throw new Failure('the runner could not try this commit', reply.error, EXIT.broken);
+    const reply = loadJson<{ answer: Answer; problems?: Problem[]; failure?: Failure }>(`${name}.answer`);
+    if (reply?.problems) throw new Refusal(reply.problems);
+    if (reply?.failure) throw new Failure(reply.failure.message, reply.failure.fix, EXIT.broken);
     if (reply) return reply.answer;
   }
-  return undefined;
+  throw new Failure('no runner is playing in this seat', 'go on from your own work tree: see `disput status` there');
 }
 
-/** Answers requests of one kind while `body` runs. Its end aborts what is still being answered. A request is an agent's word. */
-export async function serveRequests<Request, T>(
-  { repo, id }: { repo: Repo; id: string },
-  kind: string,
-  answer: (request: Request, signal: AbortSignal) => Promise<unknown>,
+/** Answers requests while `body` runs. Its end aborts what is still being answered. A request is an agent's word. */
+export async function serveRequests<T>(
+  seat: Repo,
+  scratch: string,
+  answer: (request: SeatRequest, signal: AbortSignal) => Promise<unknown>,
   body: () => Promise<T>,
 ): Promise<T> {
-  const folder = ownPath(repo, 'requests', kind);
+  const folder = path.join(scratch, '.requests');
   const halt = new AbortController();
-  const running: Promise<unknown>[] = [];
-
+  let answering: Promise<unknown> = Promise.resolve();
   async function take(file: string): Promise<void> {
-    const request = loadJson<Request>(file) as Request;
+    const request = loadJson<SeatRequest>(file);
+    if (!request || halt.signal.aborted) return;
     remove(file);
     const reply = await answer(request, halt.signal).then(
       (value) => ({ answer: value }),
-      (error) => ({ error: explainError(error).text }),
+      (error) =>
+        error instanceof Refusal
+          ? { problems: error.problems }
+          : { failure: { message: error.message, fix: error.fix } },
     );
-    saveJson(file.replace(/\.ask$/, '.answer'), reply);
+    writeWhole(file.replace(/\.ask$/, '.answer'), mask(JSON.stringify(reply)));
   }
-
-  remove(folder);
-  saveJson(serverFile(repo, kind), { pid: process.pid, run: id });
-  const timer = setInterval(() => {
-    const asked = listFolder(folder).filter((name) => name.endsWith('.ask'));
-    // Where no answer can be written, as on a full disk, the asker sees the runner leave, and does the work itself.
-    running.push(...asked.map((name) => take(path.join(folder, name)).catch(() => remove(folder))));
-  }, POLL_MS);
+  fs.mkdirSync(folder);
+  saveJson(pointerFile(seat), folder);
+  const watcher = fs.watch(folder, (_, name) => {
+    // Where no answer can be written, as on a full disk, the asker sees the runner leave.
+    if (name?.endsWith('.ask'))
+      answering = answering.then(() => take(path.join(folder, name))).catch(() => remove(folder));
+  });
   try {
     return await body();
   } finally {
-    clearInterval(timer);
+    watcher.close();
     halt.abort();
-    await Promise.all(running);
-    remove(folder);
+    await answering;
   }
 }

@@ -1,5 +1,6 @@
 import { BACKLOG } from '../base/paths.js';
 import { Refusal } from '../base/problem.js';
+import type { Source } from '../base/source.js';
 import { sourceOf } from '../base/source.js';
 import type { Repo } from '../git/repo.js';
 import type { BacklogItem } from '../schema/backlog-item.js';
@@ -15,11 +16,12 @@ export async function savedBacklog(repo: Repo): Promise<BacklogItem[]> {
   return value;
 }
 
-/** The work tree's backlog with some of its items ticked, as a file to write; nothing if there is none to tick. */
-export async function ticked(repo: Repo, items: BacklogItem[], note?: string): Promise<Record<string, string>> {
-  if (items.length === 0) return {};
+/** A backlog with some of its items ticked, as a file to write. */
+export async function tickItems(
+  { bytes }: Source,
+  items: BacklogItem[],
+  note?: string,
+): Promise<Record<string, string>> {
   const { tick } = await import('../schema/backlog.js');
-  return {
-    [BACKLOG]: items.reduceRight((text, item) => tick(text, item, note), Buffer.from(saved(repo).bytes).toString()),
-  };
+  return { [BACKLOG]: items.reduceRight((text, item) => tick(text, item, note), Buffer.from(bytes).toString()) };
 }

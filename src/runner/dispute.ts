@@ -1,37 +1,53 @@
+// A dispute on a branch: open it, play it, and tell why it stopped.
+
 import { Usage } from '../agents/usage.js';
 import { Failure } from '../base/errors.js';
-import { remove } from '../base/files.js';
-import { isCode, TURNS } from '../base/paths.js';
-import { oneLine } from '../base/text.js';
-import { findCommit, readCommit } from '../git/objects.js';
+import { killPoint } from '../base/kill-point.js';
+import { formatProblems } from '../base/problem.js';
+import { count, oneLine } from '../base/text.js';
+import { treeWith } from '../git/commit.js';
+import { signsCommits } from '../git/make-commit.js';
+import type { Commit } from '../git/objects.js';
+import { findCommit } from '../git/objects.js';
+import { assertIdentity, assertNoOperation } from '../git/readiness.js';
 import { currentBranch, shortName } from '../git/refs.js';
-import { roleOf } from '../protocol/roles.js';
-import { type BranchState, readBranchState, requireBranch, requireDueTurn } from '../record/branch-state.js';
+import type { Repo } from '../git/repo.js';
+import { editTree } from '../git/snapshot.js';
+import { hooksFault } from '../hooks/install/fault.js';
+import { installHooks } from '../hooks/install/install.js';
+import { wakeGuard } from '../hooks/install/modes.js';
+import { actorOf } from '../protocol/actor.js';
+import { judge } from '../protocol/judge.js';
+import { notClosed } from '../protocol/ledger.js';
+import { isUsers } from '../protocol/step.js';
+import type { BranchState, Checkout } from '../record/branch-state.js';
+import { readStateAtCommit, requireBranch, requireDueTurn } from '../record/branch-state.js';
+import { lastDispute } from '../record/history.js';
+import { readOutcome } from '../record/outcome.js';
 import { listQueued } from '../record/queue.js';
-import { configAt } from '../record/state.js';
+import { configAt, stateAt } from '../record/state.js';
+import { readStep } from '../record/step.js';
 import { isSameText } from '../schema/backlog-item.js';
-import type { Config } from '../schema/types.js';
-import { type Opening, requireWriter, startDispute } from '../turns/start.js';
-import { checkCast } from './attempts/cast.js';
-import { checkSwaps } from './attempts/swaps.js';
-import { assertSoundUpTo } from './audit/commits.js';
-import { listPartialWork } from './audit/leftovers.js';
-import { assertMessageAccepted } from './commit/project-hooks.js';
-import { onStop } from './config-commands.js';
-import { approved, playOn, waitingIn } from './loop.js';
-import { draftsFolder } from './panel/on-branch.js';
-import { assertCanCommit, assertNoEdits, ensureHooks } from './preflight.js';
-import { askInsteadOfEnding, isOvertakenByDecision } from './queued-decisions.js';
-import { setUpForSync } from './relay/set-up.js';
+import type { Config, Turn } from '../schema/types.js';
+import { MessageRefused } from '../seat/project-hooks.js';
+import { BY_THE_CONFIG } from '../turns/commit-turn.js';
+import { questionOf, threadLines } from '../turns/question.js';
+import type { Opening } from '../turns/start.js';
+import { planOpening, requireWriter } from '../turns/start.js';
+import { accept, assertSoundUpTo } from './accept.js';
+import { checkCast, playsHere } from './attempts/cast.js';
+import { checkSwaps, isPlayedByHand } from './attempts/swaps.js';
+import { writeFiles } from './draft.js';
+import { playOn } from './loop.js';
+import { warnOfUnplayed } from './queued-decisions.js';
 import { synchronize } from './relay/sync.js';
-import type { Run } from './run.js';
+import type { Controls, Run } from './run.js';
+import { writeCommit } from './signing.js';
+import { changeState, readState } from './state.js';
+import { readStatus } from './status.js';
 import { asStop, Stop } from './stop.js';
-import { markedCommit } from './store/children.js';
-import { noteRelayRun } from './store/relay-run.js';
-import { recover } from './store/resume.js';
-import { recordStop } from './store/runner-status.js';
-import { takeUp } from './store/take-up.js';
-import { loadTurnInPlay, saveTurnInPlay } from './store/turn-in-play.js';
+import { runSupervised } from './supervised.js';
+import { assertHomeUntouched, branchTarget, moveTarget, readBranch, readOpenAt } from './target.js';
 
 export interface Result {
   branch: string;
@@ -39,46 +55,112 @@ export interface Result {
   usage: Usage;
 }
 
-/** Tells `status` and `on_stop` that a dispute has stopped. */
+/** Why the runner cannot play the turn that is due, if it is somebody else's to play. */
+export function waitingIn(branchState: BranchState, run: Run): Stop | undefined {
+  const { player, ledger } = branchState;
+  if (player && playsHere(run, player)) return undefined;
+  if (player && !isPlayedByHand(run, player)) {
+    const message = `it is ${player.name}'s turn, and this run plays ${run.as?.join(', ')}`;
+    return new Stop('elsewhere', message, 'run it again once that turn is played, or add --sync --wait');
+  }
+  if (player) {
+    const fix = `\`disput brief\` tells the turn and \`disput turn\` writes its file; commit it, then: ${run.again}`;
+    return new Stop('by-hand', `waiting for ${player.name}, who plays by hand`, fix);
+  }
+  const asker = ledger.turns.at(-1)?.question ? `${ledger.turns.at(-1)?.participant} asks` : 'waiting for you';
+  const fix = [...notClosed(ledger).flatMap(threadLines), 'answer with: disput decide "..."'];
+  return new Stop('user', `${asker}: ${questionOf(branchState)?.trim()}`, fix.join('\n'));
+}
+
+/** Of a commit that the runner wrote. */
+export const findTurnNumber = ({ message }: Commit): number => Number(/^Disput-Turn: (\d+)$/m.exec(message)?.[1] ?? 0);
+
+const READ_IT = 'read the dialogue with: disput log';
+
+function approved({ turn }: Pick<Turn, 'turn'>, task = ''): Stop {
+  const [subject = ''] = task.trim().split('\n', 1);
+  return new Stop('done', `DONE, approved after ${count(turn, 'turn')}: ${oneLine(subject)}`, READ_IT);
+}
+
+/** The end of a dispute that somebody else has played to its end. */
+export async function describeLastDispute(repo: Repo, head: Commit): Promise<Stop> {
+  const folder = await lastDispute(repo, head.id);
+  if (!folder) return new Stop('done', 'no dispute is open on this branch, so there is nothing to play');
+  const { dispute, outcome, problems } = await readOutcome(repo, head, folder);
+  if (outcome === 'approved') return approved({ turn: dispute.last }, dispute.turns[0]?.task);
+  if (outcome === 'broken')
+    return new Stop('broken', `the record of ${dispute.name} is broken`, formatProblems(problems));
+  return new Stop('done', `${dispute.name} was ${outcome}`, READ_IT);
+}
+
+const ON_STOP_SECONDS = 60;
+
+/** Tells `status` and `on_stop` that a dispute has stopped. Neither can fail the run. */
 export async function conclude(run: Run, config: Config | undefined, result: Result): Promise<Result> {
   const { stop, usage } = result;
   if (run.wait && stop.reason === 'elsewhere') return result;
-  const { reason, message, fix, exitCode } = stop;
-  const branch = shortName(result.branch);
-  run.emit({ type: 'dispute-stopped', branch, reason, message, fix, exit_code: exitCode, usage });
+  const { reason, message, fix, exitCode: exit_code } = stop;
+  const warn = (text: string) => run.emit({ type: 'warning', message: text.trim() });
+  run.emit({ type: 'dispute-stopped', branch: shortName(result.branch), reason, message, fix, exit_code, usage });
   try {
-    recordStop(run.repo, run.id, { branch, reason, message });
+    run.lock.note({ stop: { reason, message, at: new Date().toISOString() } });
+    if (!config?.on_stop) return result;
+    const stdin = `${JSON.stringify({ ...(await readStatus(run.repo)), reason, message, exit_code })}\n`;
+    const fault = await runSupervised(run, ['sh', '-c', config.on_stop], { seconds: ON_STOP_SECONDS, stdin });
+    if (fault) warn(`on_stop: \`${config.on_stop}\` ${fault.ending}\n${fault.output}`);
   } catch (error) {
-    run.emit({
-      type: 'warning',
-      message: `\`disput status\` will not know why the runner stopped: ${(error as Error).message}`,
-    });
+    warn(`\`disput status\` and on_stop may not hear why the runner stopped: ${(error as Error).message}`);
   }
-  if (config) await onStop(run, config, stop);
   return result;
 }
 
-/** Audits what a killed runner left. Gives a result if that stops its dispute. */
-export async function resume(run: Run): Promise<(Result & { task?: string }) | undefined> {
-  const inPlay = loadTurnInPlay(run.repo);
-  const { branch = '', head, participant = '' } = inPlay ?? {};
-  const config = (await configAt(run.repo, head && (await findCommit(run.repo, head))?.tree))?.value;
-  if (config && roleOf(config, participant)?.writes) remove(draftsFolder(run.repo));
-  const stopped = (stop: Stop) => conclude(run, config, { branch, stop, usage: new Usage() });
-  try {
-    const played = await recover(run);
-    if (played && inPlay && isOvertakenByDecision(run.repo, played) && currentBranch(run.repo) === branch) {
-      askInsteadOfEnding(run, inPlay, { ...played, commit: await readCommit(run.repo, branch) });
-      saveTurnInPlay(run.repo, inPlay, { state: { name: 'waiting' }, partial: listPartialWork(run.repo, inPlay) });
-      return undefined;
-    }
-    const { turn, dispute } = played?.judgement ?? {};
-    const task = dispute?.turns[0]?.task;
-    return turn?.next === 'DONE' ? { ...(await stopped(approved(turn, task))), task } : undefined;
-  } catch (error) {
-    if (error instanceof Stop) return stopped(error);
-    throw error;
+/** The runner does not play unguarded. `installHooks` keeps other hooks, and throws if the guard is still not live. */
+export function ensureHooks(repo: Repo, { emit }: Controls): void {
+  const fault = hooksFault(repo);
+  // Also without a fault: after a move, the first hook would update their files, and that would look like tampering.
+  const notes = installHooks(repo);
+  if (fault) emit({ type: 'hooks-installed', fault: fault.message, notes });
+  wakeGuard(repo);
+}
+
+/** Tells all that would keep the run from playing, before any agent is paid. */
+export async function assertCanPlay(run: Run, config: Config): Promise<void> {
+  const { repo } = run;
+  assertIdentity(repo);
+  if (signsCommits(repo)) {
+    const tree = await editTree(repo, undefined, {});
+    await writeCommit(repo, { tree, parents: [], message: 'A test of signing' }, 'person');
   }
+  await checkCast(run, config);
+}
+
+/** Takes the lock of a branch. Throws if the hooks or git's config have changed since a runner was killed there. */
+export async function takeBranch(run: Run, branch: string): Promise<void> {
+  await run.lock.take(branch);
+  const { home, seats } = readState(run.repo, branch);
+  const head = home && (await findCommit(run.repo, branch));
+  if (head) await assertHomeUntouched(run, branchTarget(branch), head, Object.keys(seats)[0] ?? 'the last', home);
+}
+
+/** Writes turn 0 on top of `from`, and puts it on a branch. `isNew` says that the branch does not exist yet. */
+export async function openDispute(run: Run, from: BranchState, branch: string, opening: Opening, isNew = false) {
+  const { repo } = run;
+  const { head } = from;
+  const target = branchTarget(branch);
+  const { plan, dispute, task, warnings } = await planOpening(repo, { ...from, branch }, opening);
+  const tree = await writeFiles(repo, plan.add?.length ? treeWith(repo, head?.id, plan.add) : head?.tree, plan.write);
+  // Turn 0 is by whoever started the runner, with their rights and no more.
+  const proposal = { tree, head, actor: actorOf(process.env), wording: { summary: plan.subject } };
+  const { commit } = await accept(run, target, proposal).catch((error) => {
+    throw error instanceof MessageRefused
+      ? new Failure(error.message, `${error.fix}\n${BY_THE_CONFIG}`, error.exitCode)
+      : error;
+  });
+  await moveTarget(run, target, isNew ? undefined : head, commit);
+  killPoint('opened');
+  for (const message of warnings) run.emit({ type: 'warning', message });
+  run.emit({ type: 'dispute-opened', dispute, task });
+  return readStateAtCommit(repo, branch, commit);
 }
 
 function assertResumable({ ledger }: BranchState, { task, next, base, plan }: Opening): void {
@@ -88,58 +170,72 @@ function assertResumable({ ledger }: BranchState, { task, next, base, plan }: Op
   throw new Failure(`a dispute is open on this branch already: ${oneLine(open ?? '')}`, fix);
 }
 
-export async function openDispute(run: Run, opening: Opening): Promise<BranchState> {
-  assertNoEdits(run.repo, (file) => !isCode(file) && !file.startsWith(`${TURNS}/`));
-  if (run.sync) await setUpForSync(run, await readBranchState(run.repo));
-  // Turn 0 is committed by whoever started the runner, with their rights and no more.
-  const { dispute, task, warnings } = await markedCommit(run, (env) =>
-    startDispute(run.repo, { ...opening, env, signal: run.signal }),
-  );
-  for (const warning of warnings) run.emit({ type: 'warning', message: warning });
-  run.emit({ type: 'dispute-opened', dispute, task });
-  const state = await readBranchState(run.repo);
-  noteRelayRun(run, state);
-  return state;
+/** Notes which dispute this run plays, and how it takes part in it. */
+export function noteDispute({ repo, lock, as, sync, wait }: Run, { branch, dispute }: Checkout): void {
+  if (!branch || !dispute) return;
+  lock.note({ dispute: dispute.name });
+  const relay = as || sync ? { dispute: dispute.name, options: { as, sync, wait } } : undefined;
+  if (relay || readState(repo, branch).relay) changeState(repo, branch, (state) => Object.assign(state, { relay }));
+}
+
+/** Plays the dispute that is open on a branch whose lock the run has, until it stops. */
+export async function playOpen(run: Run, state: BranchState): Promise<Result> {
+  const { repo } = run;
+  const branch = requireBranch(state);
+  const due = requireDueTurn(state);
+  const usage = new Usage();
+  const play = async (): Promise<Stop> => {
+    const head = await playOn(run, branchTarget(branch), due);
+    const now = await readOpenAt(repo, branchTarget(branch), head);
+    warnOfUnplayed(run, due, now !== undefined);
+    if (now) return waitingIn(now, run) as Stop;
+    if (run.sync) return describeLastDispute(repo, head);
+    return approved({ turn: findTurnNumber(head) }, due.ledger.turns[0]?.task);
+  };
+  if (hasWork(run, due)) await assertSoundUpTo(repo, due.head);
+  noteDispute(run, state);
+  run.spending.push(usage);
+  const stop = await play().catch((error) => asStop(run, error));
+  run.spending.pop();
+  return conclude(run, due.config, { branch, stop, usage });
 }
 
 /** Whether the runner has anything to do in a dispute. */
 const hasWork = (run: Run, state: BranchState) =>
   !waitingIn(state, run) || (state.problems.length === 0 && listQueued(run.repo, state.dispute?.name ?? '').length > 0);
 
-/**
- * Opens a dispute if the branch is idle, and plays it until it stops. What keeps it from beginning is thrown.
- * `checked` says that the participants were checked already.
- */
-export async function playDispute(run: Run, opening: Opening, { checked = false } = {}): Promise<Result> {
+/** Opens a dispute if the branch is idle, and plays it until it stops. What keeps it from beginning is thrown. */
+export async function playDispute(run: Run, branch: string, opening: Opening): Promise<Result> {
   const { repo } = run;
-  let state = await readBranchState(repo);
+  let state = await readBranch(repo, branch);
   if (state.dispute) assertResumable(state, opening);
   else requireWriter(state.config);
   checkSwaps(run, state.config);
-  const begins = !state.dispute || hasWork(run, state);
-  if (begins) await assertCanCommit(run, state.config);
-  const branch = requireBranch(state);
-  run.lock.claim(branch);
-  if (begins && !checked) await checkCast(run, state.config);
+  if (!state.dispute || hasWork(run, state)) {
+    if (branch === currentBranch(repo)) assertNoOperation(repo);
+    await assertCanPlay(run, state.config);
+  }
   ensureHooks(repo, run);
-  const isNew = !state.dispute;
-  if (isNew) state = await openDispute(run, opening);
-  else if (begins || run.as || run.sync) noteRelayRun(run, state);
+  if (state.dispute) return playOpen(run, state);
+  state = await openDispute(run, state, branch, opening);
+  noteDispute(run, state);
   // Another machine may have opened a dispute on this branch first.
-  if (isNew && run.sync && (await synchronize(run, branch))) return playDispute(run, {}, { checked: true });
-  const due = requireDueTurn(state);
-  const usage = new Usage();
-  if (!hasWork(run, due)) return conclude(run, due.config, { branch, stop: waitingIn(due, run) as Stop, usage });
-  await assertSoundUpTo(repo, due.head);
-  await setUpForSync(run, due);
-  if (!isNew) await assertMessageAccepted(run, due);
-  const stop = await playOn(run, due, takeUp(run, due), usage).catch((error) => asStop(run, error));
-  return conclude(run, due.config, { branch, stop, usage });
+  const followed = run.sync && (await synchronize(run, branch));
+  return followed ? playDispute(run, branch, {}) : playOpen(run, state);
 }
 
-/** What `disput run` does in one work tree. */
-export async function playHere(run: Run, opening: Opening): Promise<Result> {
-  const resumed = await resume(run);
-  const isNewTask = opening.task !== undefined && !isSameText(opening.task, resumed?.task);
-  return resumed && (resumed.stop.reason !== 'done' || !isNewTask) ? resumed : playDispute(run, opening);
+/** A runner that was killed just after a dispute's last turn had no time to say so. Its next run must not open another. */
+export async function findUntoldEnd(run: Run, branch: string, { task }: Opening): Promise<Result | undefined> {
+  const { repo } = run;
+  const head = readState(repo, branch).home && (await findCommit(repo, branch));
+  if (!head || (await stateAt(repo, head.tree)).open.length) return undefined;
+  changeState(repo, branch, (state) => Object.assign(state, { home: undefined, drafts: {}, seats: {} }));
+  const { turn, dispute } = judge(await readStep(repo, head));
+  const opened = dispute?.turns[0]?.task;
+  if (!turn || isUsers(turn) || (task !== undefined && !isSameText(task, opened))) return undefined;
+  return conclude(run, (await configAt(repo, head.tree))?.value, {
+    branch,
+    stop: approved(turn, opened),
+    usage: new Usage(),
+  });
 }

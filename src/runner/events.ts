@@ -32,6 +32,8 @@ type Happening =
   | { type: 'fallback'; participant: string; from: string; to: string; why: string }
   | { type: 'check-flaky'; command: string; failures: number }
   | { type: 'attempt-failed'; participant: string; feedback: string }
+  /** An approver's draft is finished. Its turn number and the ids of its objections are not final. */
+  | { type: 'draft-finished'; participant: string; turn: TurnFields }
   | { type: 'turn-accepted'; turn: TurnFields; commit: string; seconds: number; usage: Usage }
   | { type: 'decision-played'; turn: number; text: string; commit: string }
   | { type: 'landed'; branch: string; commit: string; subject: string }
@@ -40,7 +42,6 @@ type Happening =
   | { type: 'followed'; remote: string; commit: string; rescue?: string }
   | { type: 'waiting-for-remote'; branch: string }
   | { type: 'set-aside'; participant: string; ref: string; restore: string }
-  | { type: 'lock-removed'; file: string }
   | { type: 'rule-broken'; participant: string; problems: Problem[] }
   | { type: 'warning'; message: string }
   | {
@@ -57,3 +58,15 @@ type Happening =
 export type RunEvent = Happening & { round?: true };
 
 export type Listener = (event: RunEvent) => void;
+
+/** Tells when `body` starts and ends. */
+export async function during<T>(emit: Listener, activity: Activity, body: () => Promise<T>): Promise<T> {
+  let result: T | undefined;
+  emit({ type: 'activity-started', ...activity });
+  try {
+    result = await body();
+    return result;
+  } finally {
+    emit({ type: 'activity-ended', ...activity, tail: (result as { tail?: string } | undefined)?.tail });
+  }
+}

@@ -1,25 +1,23 @@
-import { randomBytes } from 'node:crypto';
 import { Usage } from '../agents/usage.js';
-import { currentBranch } from '../git/refs.js';
+import { shellQuote } from '../base/text.js';
 import type { Repo } from '../git/repo.js';
-import { seatsFolder } from '../seat/seat.js';
-import { Providers } from './attempts/providers.js';
-import { releaseHeld } from './audit/belongings.js';
-import { Checks } from './checks/checks.js';
-import type { Activity, Listener } from './events.js';
-import { Seats } from './panel/seats.js';
-import { dropCopies } from './store/copies.js';
-import type { Lock } from './store/lock.js';
-import { takeLock } from './store/lock.js';
-import { logFile, pruneLogs } from './store/log.js';
-import { loadTurnInPlay, watchOver } from './store/turn-in-play.js';
+import type { Participant } from '../schema/types.js';
+import type { SeatsOptions } from '../seat/seats.js';
+import { Seats } from '../seat/seats.js';
+import type { Providers } from './attempts/waiting.js';
+import { Checks } from './checks.js';
+import type { Listener } from './events.js';
+import { during } from './events.js';
+import { type Lock, logFile } from './lock.js';
+import { asStop } from './stop.js';
 
 export interface Controls {
   emit: Listener;
   signal: AbortSignal;
   /** Swaps for this run, each `NAME=AGENT[:MODEL]`. */
   use?: string[];
-  /** How many approvers of a round play at once. By default, all. */
+  effort?: Participant['effort'];
+  /** How many agents of a round play at once. By default, all. */
   jobs?: number;
   /** The participants that this run plays. By default, all. */
   as?: string[];
@@ -28,69 +26,67 @@ export interface Controls {
   wait?: boolean;
 }
 
-/** One `disput run`, over one dispute or many. */
+/** One `disput run` or `disput review`, over one dispute or many. */
 export interface Run extends Controls {
+  /** The person's work tree. */
   repo: Repo;
   id: string;
   lock: Lock;
-  usage: Usage;
+  /** The command that takes up its work. */
+  again: string;
+  /** What the whole run has spent, and then what the dispute that it is playing has. */
+  spending: [Usage, ...Usage[]];
   providers: Providers;
   seats: Seats;
   checks: Checks;
 }
 
-/** Tells when `body` starts and ends. */
-export async function during<T>({ emit }: Controls, activity: Activity, body: () => Promise<T>): Promise<T> {
-  let result: T | undefined;
-  emit({ type: 'activity-started', ...activity });
-  try {
-    result = await body();
-    return result;
-  } finally {
-    emit({ type: 'activity-ended', ...activity, tail: (result as { tail?: string } | undefined)?.tail });
-  }
-}
+/** The command that plays with these controls. */
+export const formatRunCommand = (
+  { use = [], as = [], effort, jobs, sync, wait }: Omit<Controls, 'emit' | 'signal'>,
+  ...args: string[]
+): string =>
+  [
+    ...['disput', 'run'],
+    ...use.flatMap((swap) => ['--use', swap]),
+    ...as.flatMap((name) => ['--as', name]),
+    ...(effort ? ['--effort', effort] : []),
+    ...(jobs ? ['--jobs', `${jobs}`] : []),
+    ...(sync ? ['--sync'] : []),
+    ...(wait ? ['--wait'] : []),
+    ...args,
+  ]
+    .map(shellQuote)
+    .join(' ');
 
-export const newRunId = (): string =>
-  `${new Date().toISOString().replace(/[-:.]/g, '')}-${randomBytes(3).toString('hex')}`;
-
-/** Runs `body` under a lock that is held already. `owner` tells its seats from those of a run beside it. */
-export async function underLock<T>(
-  held: Controls & Pick<Run, 'repo' | 'id' | 'lock'>,
-  owner: string,
+/** Gives `body` its seats, and releases them when it ends. The lock lasts until the process has said its last word. */
+export async function withRun<T>(
+  repo: Repo,
+  controls: Controls,
+  { lock, ...trust }: { lock: Lock } & Pick<SeatsOptions, 'untrusted' | 'sandbox'>,
   body: (run: Run) => Promise<T>,
 ): Promise<T> {
-  const { repo, id } = held;
-  const seats = new Seats(repo, seatsFolder(owner), held);
-  const run = {
-    ...held,
-    usage: new Usage(),
-    providers: new Providers(),
-    seats,
-    checks: new Checks(held, seats),
-  };
-  pruneLogs(repo);
-  run.emit({ type: 'run-started', run: id, worktree: repo.root, log: logFile(repo, id) });
+  const { emit, signal } = controls;
+  const { id, again } = lock.record;
+  const seats = new Seats(repo, {
+    signal,
+    ...trust,
+    warn: (message) => emit({ type: 'warning', message }),
+    during: (setup, work) => during(emit, { doing: 'setup', ...setup }, work),
+  });
+  const checks = new Checks({ repo, id, emit, signal }, seats);
+  const providers = { waited: 0, waitingUntil: 0, absences: new Map() };
+  process.once('exit', () => lock.release());
+  emit({ type: 'run-started', run: id, worktree: repo.root, log: logFile(repo, id) });
+  const run: Run = { ...controls, repo, id, lock, again, seats, checks, providers, spending: [new Usage()] };
   try {
-    await seats.clear();
     return await body(run);
+  } catch (error) {
+    const stop = await asStop(run, error);
+    if (stop.reason !== 'interrupted') throw error;
+    lock.note({ stop: { reason: stop.reason, message: stop.message, at: new Date().toISOString() } });
+    throw stop;
   } finally {
-    await seats.clear();
-  }
-}
-
-/** Holds the work tree's lock while `body` runs. */
-export async function withRun<T>(repo: Repo, controls: Controls, body: (run: Run) => Promise<T>): Promise<T> {
-  const id = newRunId();
-  const lock = await takeLock(repo, id, loadTurnInPlay(repo)?.branch ?? currentBranch(repo) ?? '');
-  try {
-    return await underLock({ ...controls, repo, id, lock }, repo.gitDir, body);
-  } finally {
-    // While a turn awaits its audit the run's file stays, as after a kill, so that the guard goes on with its journal.
-    if (!watchOver(loadTurnInPlay(repo))) {
-      releaseHeld({ ...controls, repo });
-      dropCopies(repo);
-      lock.release();
-    }
+    seats.close();
   }
 }

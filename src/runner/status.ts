@@ -1,6 +1,7 @@
 import { Failure } from '../base/errors.js';
 import { CONFIG, folderOf, HOME, isCode } from '../base/paths.js';
 import { Refusal } from '../base/problem.js';
+import { freeName } from '../base/text.js';
 import type { Commit } from '../git/objects.js';
 import { readCommit } from '../git/objects.js';
 import { defaultBranch, isAncestor, listRefs, localBranches, shortName } from '../git/refs.js';
@@ -26,9 +27,7 @@ import { readWorkFile } from '../record/work-file.js';
 import { pendingDecisions, pendingWork } from '../schema/backlog-item.js';
 import { planLanding } from '../turns/land-plan.js';
 import { questionOf } from '../turns/question.js';
-import { warnOfHeld } from './audit/held-files.js';
-import { readRunnerStatus } from './store/runner-status.js';
-import { freeName } from './worktree/run-worktree.js';
+import { readRunnerStatus } from './run-reports.js';
 
 function outline({ dispute, outcome }: Pick<JudgedDispute, 'dispute' | 'outcome'>, landed?: Commit) {
   const last = dispute.turns.at(-1);
@@ -163,11 +162,10 @@ export async function readStatus(repo: Repo, known?: BranchState) {
             `the last dispute ended before your queued decision was played; to drop it: ${howToDrop(repo, past.last.dispute)}`,
           ]
         : []),
-      ...warnOfHeld(repo),
       ...state.orphans.map((name) => `${folderOf(name)} has no turn 0, and is ignored`),
     ],
     ...past,
     branches: await otherBranches(repo, checkout),
-    ...readRunnerStatus(repo),
+    ...(await readRunnerStatus(repo)),
   };
 }

@@ -1,4 +1,4 @@
-import { EXIT, explainError } from '../base/errors.js';
+import { EXIT, explainError, Failure } from '../base/errors.js';
 import { Refusal } from '../base/problem.js';
 import { wasInterrupted } from '../base/signals.js';
 
@@ -11,6 +11,7 @@ const REASONS = {
   user: EXIT.waiting,
   'by-hand': EXIT.waiting,
   elsewhere: EXIT.waiting,
+  'in-the-way': EXIT.waiting,
   attempts: EXIT.agent,
   'time-out': EXIT.agent,
   login: EXIT.agent,
@@ -37,13 +38,26 @@ export class Stop extends Error {
 /** A stop whose cause lies in one branch, so that the others can still be played. */
 export class BranchStop extends Stop {}
 
-export const interruption = (): Stop =>
-  new Stop('interrupted', 'interrupted', '`disput run` resumes the turn with its partial work');
+export const interruption = (): Stop => new Stop('interrupted', 'interrupted');
 
-export async function asStop({ signal }: { signal: AbortSignal }, error: unknown): Promise<Stop> {
-  if (error instanceof Stop) return error;
-  if (await wasInterrupted(signal)) return interruption();
+/** Whether an error is the rules', the checks' or a hook's word against a draft, which its author can mend. */
+export const isRefusal = (error: unknown): boolean =>
+  error instanceof Refusal || (error instanceof Failure && error.exitCode === EXIT.broken);
+
+/** `again` is the command that takes up the work. */
+export async function asStop(
+  { signal, again }: { signal: AbortSignal; again?: string },
+  error: unknown,
+): Promise<Stop> {
+  if (error instanceof Stop && error.reason !== 'interrupted') return error;
+  if (error instanceof Stop || (await wasInterrupted(signal)))
+    return new Stop(
+      'interrupted',
+      'interrupted',
+      again ? `the work so far is kept; to go on: ${again}` : (error as Stop).fix,
+    );
   const { text, exitCode } = explainError(error);
   const [message = '', ...rest] = text.replace(/^disput: /, '').split(/\n(?: {2})?/);
-  return new Stop(error instanceof Refusal ? 'broken' : 'error', message, rest.join('\n'), exitCode);
+  const reason = error instanceof Refusal ? 'broken' : exitCode === EXIT.agent ? 'time-out' : 'error';
+  return new Stop(reason, message, rest.join('\n'), exitCode);
 }

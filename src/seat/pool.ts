@@ -40,7 +40,7 @@ export const folderOfSeat = (seat: Repo): string => path.resolve(seat.root, '..'
 export const stateFile = (folder: string): string => path.join(folder, 'state.json');
 /** Exists as long as the seat may have private copies. It holds the settings of the remotes, which may have credentials. */
 export const privateFolder = (folder: string): string => path.join(folder, 'private');
-export const readState = (folder: string): SeatState | undefined => loadJson<SeatState>(stateFile(folder));
+export const readSeatState = (folder: string): SeatState | undefined => loadJson<SeatState>(stateFile(folder));
 
 const allPools = () => path.resolve(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'disput', 'seats');
 
@@ -80,7 +80,7 @@ export async function claimSeat(pool: string, name: string, branch: string): Pro
   fs.mkdirSync(pool, { recursive: true, mode: 0o700 });
   const nth = (n: number) => path.join(fs.realpathSync(pool), `${name}.${n}`);
   const last = listSeats(fs.realpathSync(pool)).find(
-    (folder) => path.parse(folder).name === name && readState(folder)?.branch === branch,
+    (folder) => path.parse(folder).name === name && readSeatState(folder)?.branch === branch,
   );
   // Another command's clean-up holds a seat for a moment.
   for (let tries = 0; last && tries < 10; tries++) {
@@ -90,7 +90,7 @@ export async function claimSeat(pool: string, name: string, branch: string): Pro
   }
   for (let n = 1; ; n++) {
     const file = lock(nth(n));
-    if (file && !hasPartialWork(readState(nth(n)))) return { folder: nth(n), lock: file };
+    if (file && !hasPartialWork(readSeatState(nth(n)))) return { folder: nth(n), lock: file };
     if (file) remove(file);
   }
 }
@@ -127,7 +127,7 @@ function emptyTrash(pool: string): void {
 }
 
 function dropPrivateCopies(pool: string, folder: string): void {
-  const { root = '', privateCopies = [] } = readState(folder) ?? {};
+  const { root = '', privateCopies = [] } = readSeatState(folder) ?? {};
   for (const place of privateCopies.flatMap((name) => [path.join(root, name), path.join(folder, 'made', name)])) {
     // An agent may have put a link in place of a folder above it.
     if (statOrNothing(place) && fs.realpathSync(path.dirname(place)) === path.dirname(place)) discard(pool, place);
@@ -145,7 +145,7 @@ function tidy(pool: string): void {
     try {
       const file = (isSpare || fs.existsSync(privateFolder(folder))) && lock(folder);
       if (!file) continue;
-      if (isSpare && !hasPartialWork(readState(folder))) discard(pool, folder);
+      if (isSpare && !hasPartialWork(readSeatState(folder))) discard(pool, folder);
       else dropPrivateCopies(pool, folder);
       remove(file);
     } catch {
@@ -168,4 +168,10 @@ export function removeAllSeats(home: Repo): string[] {
   const held = seats.filter((folder) => !lock(folder));
   spawnSync('sh', deleting(held.length ? seats.filter((folder) => !held.includes(folder)) : [poolOf(home)]));
   return held;
+}
+
+/** Whether a seat was given any dependencies. */
+export function hasDependencies(seat: Repo): boolean {
+  const { copies = [], privateCopies = [] } = readSeatState(folderOfSeat(seat)) ?? {};
+  return copies.length > privateCopies.length;
 }

@@ -20,11 +20,11 @@ import { isDependency, isTooLarge, listIgnored, listUntracked } from './dependen
 import { guardSeat } from './guard.js';
 import { isDiskFull, mirror } from './mirror.js';
 import type { SeatState } from './pool.js';
-import { claimSeat, digest, discard, folderOfSeat, poolOf, readState, stateFile, tidyPools } from './pool.js';
+import { claimSeat, digest, discard, folderOfSeat, poolOf, readSeatState, stateFile, tidyPools } from './pool.js';
 import { findInSeat } from './relocate.js';
 import { runTrial } from './trial.js';
 
-interface SeatsOptions {
+export interface SeatsOptions {
   signal: AbortSignal;
   warn(message: string): void;
   during<T>(setup: { command: string; participant?: string }, body: () => Promise<T>): Promise<T>;
@@ -78,7 +78,7 @@ export class Seats {
       const seat = await this.claim(seating);
       const folder = folderOfSeat(seat);
       const setup = config.setup.join('\n');
-      const before = readState(folder);
+      const before = readSeatState(folder);
       const kept = before?.root === seat.root && before.setup === setup ? before : undefined;
       const isResumed = Boolean(
         seating.resume && before?.branch === branch && before.checkout?.head === head && fs.existsSync(seat.gitDir),

@@ -51,10 +51,17 @@ export async function runTrial(repo: Repo, config: Config, trial: Trial, options
   try {
     command = commandOf(repo, trial);
   } catch (error) {
-    // An earlier trial can spoil a proof's file. That fails the proof, and must not cut an audit short.
+    // An earlier trial can spoil a proof's file. That fails the proof.
     return { code: 126, timedOut: false, tail: explainError(error).text };
   }
-  const env = { ...workTreeEnv(repo), CI: process.env.CI ?? 'true', DISPUT_BASE: base, ...options.env };
+  const proofs = trial.rule === 'proof' ? path.join(repo.root, path.dirname(trial.file)) : undefined;
+  const env = {
+    ...workTreeEnv(repo),
+    CI: process.env.CI ?? 'true',
+    DISPUT_BASE: base,
+    DISPUT_PROOFS: proofs,
+    ...options.env,
+  };
   const fence = { place: repo, guardrails: guardrailsIn(repo, config.guardrails), withoutGit: true, env };
   for (let failures = 0; ; failures++) {
     const outputFile = newOutputFile(home, trial);

@@ -5,16 +5,18 @@ import { isCode } from '../base/paths.js';
 import type { Problem } from '../base/problem.js';
 import { count, indent, shortId } from '../base/text.js';
 import { listWithheld } from '../fence/env.js';
+import { listSecrets } from '../fence/secrets.js';
 import { listChanges } from '../git/changes.js';
-import { readCommit } from '../git/objects.js';
+import { entryAt, readCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
+import { editTree } from '../git/snapshot.js';
 import { matcher, reachesInto } from '../protocol/globs.js';
 import type { Trial, TrialResult } from '../protocol/rules/trials.js';
 import { judgeResult, passes } from '../protocol/rules/trials.js';
 import { findDiffBase } from '../record/diff-base.js';
-import { askRunner, isServed } from '../record/requests.js';
+import { askRunner, findRequestFolder } from '../record/requests.js';
 import type { Config } from '../schema/types.js';
-import { prepareSeat, removeSeats, seatsFolder } from './seat.js';
+import { Seats } from './seats.js';
 import type { TrialSetting } from './trial.js';
 import { runTrial } from './trial.js';
 
@@ -24,11 +26,6 @@ export interface TrialOptions extends TrialSetting {
   onStart?(trial: Trial): void;
   /** Gets what is worth telling of a trial that was as it must be. */
   onNote?(text: string): void;
-}
-
-export interface TrialRequest {
-  tree: string;
-  trials: Trial[];
 }
 
 export interface TrialAnswer {
@@ -45,7 +42,7 @@ export interface TrialGround {
   facts?: string[];
 }
 
-async function leaveOutUntouched(repo: Repo, trials: Trial[], { tree, base }: TrialOptions): Promise<Trial[]> {
+export async function leaveOutUntouched(repo: Repo, trials: Trial[], { tree, base }: TrialOptions): Promise<Trial[]> {
   if (!tree || !base || !trials.some((trial) => trial.rule === 'checks' && trial.paths)) return trials;
   const changes = await listChanges(repo, tree, [(await readCommit(repo, base)).tree]);
   const touched = changes.map((change) => change.path).filter(isCode);
@@ -82,12 +79,18 @@ async function explainFailure(
 /** Node and the JVM print these below the message that says why a proof fails. */
 const STACK_FRAME = /^[ \t]+at .*\n/gm;
 
-function describeSuccess(trial: Trial, { flaky, tail, code }: TrialResult): string | undefined {
+/** The end of a proof's output, to follow a sentence. */
+export function quoteOutput({ tail }: TrialResult): string {
+  const lines = tail.replace(STACK_FRAME, '').trimEnd().slice(-2000).split('\n').slice(-20).join('\n');
+  return lines && `:\n${indent(lines, '  | ')}`;
+}
+
+function describeSuccess(trial: Trial, result: TrialResult): string | undefined {
+  const { flaky, code } = result;
   if (trial.rule === 'checks')
     return flaky ? `the check \`${trial.command}\` is flaky: it passed after ${count(flaky, 'failure')}` : undefined;
   if (trial.when !== 'raised') return undefined;
-  const lines = tail.replace(STACK_FRAME, '').trimEnd().slice(-2000).split('\n').slice(-20).join('\n');
-  return `the proof of ${trial.objection.id} fails, as it must (exit ${code})${lines && `:\n${indent(lines, '  | ')}`}`;
+  return `the proof of ${trial.objection.id} fails, as it must (exit ${code})${quoteOutput(result)}`;
 }
 
 /** Runs the trials one after the other, and gives all that is wrong. */
@@ -111,26 +114,34 @@ export async function judgeTrials(
   return problems;
 }
 
-async function runInNewSeat(
+/** A proof's test lies at its path, whatever the work has there. */
+export const placeTest = async (repo: Repo, tree: string, trial: Trial): Promise<string> =>
+  trial.rule === 'proof' && trial.test
+    ? editTree(repo, tree, { [trial.test.path]: await entryAt(repo, tree, trial.test.file) })
+    : tree;
+
+/** Runs one trial in a seat at `head`, where no runner does it. A proof's test lies at its path there. */
+export async function runInSeat(
   repo: Repo,
   config: Config,
   trial: Trial,
-  head: string,
-  options: TrialSetting,
+  { head, tree, signal = new AbortController().signal, ...options }: TrialSetting & { head: string; tree?: string },
 ): Promise<TrialResult> {
-  const folder = seatsFolder(`${repo.gitDir} ${process.pid}`);
+  listSecrets(repo, config);
+  const seats = new Seats(repo, { signal, warn: () => {}, during: (_, body) => body() });
   try {
-    const { seat } = await prepareSeat(repo, folder, {
-      number: 0,
-      branch: 'refs/heads/base',
-      head,
-      copies: true,
-      signal: options.signal,
-    });
-    return await runTrial(seat, config, trial, { ...options, home: repo });
+    const files = await placeTest(repo, tree ?? (await readCommit(repo, head)).tree, trial);
+    const seat = await seats.open({ name: '_trials', number: 0, branch: 'refs/heads/base', head, tree: files, config });
+    return await runTrial(seat, config, trial, { ...options, signal, home: repo });
   } finally {
-    await removeSeats(folder);
+    seats.close();
   }
+}
+
+/** By hand a trial runs in the work tree, unless it has a test to put there. `tree` is HEAD's unless it is given. */
+export async function runByHand(repo: Repo, config: Config, trial: Trial, options: TrialOptions): Promise<TrialResult> {
+  if (trial.rule === 'checks' || !trial.test) return runTrial(repo, config, trial, options);
+  return runInSeat(repo, config, trial, { ...options, head: (await readCommit(repo, 'HEAD')).id });
 }
 
 /** Judges the trials on the work tree. Where a runner is playing, it runs those of a commit, and remembers their results. */
@@ -141,16 +152,17 @@ export async function runTrials(
   given: TrialOptions = {},
 ): Promise<Problem[]> {
   if (trials.length === 0) return [];
-  if (given.tree && isServed(repo, 'trials')) {
+  if (given.tree && findRequestFolder(repo)) {
     for (const trial of trials) given.onStart?.(trial);
-    const answer = await askRunner<TrialAnswer>(repo, 'trials', { tree: given.tree, trials } satisfies TrialRequest);
-    for (const note of answer?.notes ?? []) given.onNote?.(note);
-    if (answer) return answer.problems;
+    const { notes, problems } = await askRunner<TrialAnswer>(repo, { kind: 'trials', tree: given.tree, trials });
+    for (const note of notes) given.onNote?.(note);
+    return problems;
   }
+  listSecrets(repo, config);
   const options = { ...given, base: given.base ?? (await findDiffBase(repo, 'HEAD')) };
   const ground: TrialGround = {
-    run: (trial) => runTrial(repo, config, trial, options),
-    runAtBase: (trial, base) => runInNewSeat(repo, config, trial, base, options),
+    run: (trial) => runByHand(repo, config, trial, options),
+    runAtBase: (trial, base) => runInSeat(repo, config, trial, { ...options, head: base, tree: undefined }),
   };
   return judgeTrials(repo, config, trials, ground, options);
 }

@@ -11,14 +11,14 @@ import { records, tryGit } from '../git/run.js';
 import { listSubmodules, openSubmodule } from '../git/submodules.js';
 import type { Checkout } from './checkout.js';
 import { aimedAt, allCheckouts, fetchCommit } from './checkout.js';
-import { folderOfSeat, readState } from './pool.js';
+import { folderOfSeat, readSeatState } from './pool.js';
 
 const unfit = (message: string, fix: string) => new Failure(message, fix, EXIT.broken);
 /** Names go through git as bytes, so that one in any encoding keeps its spelling. */
 const decode = (name: string) => Buffer.from(name, 'latin1').toString();
 
 function readSeat(seat: Repo) {
-  const state = readState(folderOfSeat(seat));
+  const state = readSeatState(folderOfSeat(seat));
   if (!state?.checkout) throw new Failure(`there is no seat at ${seat.root}`, 'play the turn again');
   return { ...state, checkout: state.checkout };
 }

@@ -1,7 +1,8 @@
 // The words of every commit that disput makes.
+
 import { oneLine, plain } from '../base/text.js';
 import type { Repo } from '../git/repo.js';
-import { git } from '../git/run.js';
+import { tryGit } from '../git/run.js';
 import type { Config } from '../schema/types.js';
 
 export interface Wording {
@@ -44,8 +45,9 @@ export function wordSubject(template: string | undefined, wording: Wording): str
 export function wordMessage(repo: Repo, config: Pick<Config, 'commit'> | undefined, wording: Wording): string {
   const text = wording.message ?? wordSubject(config?.commit?.subject, wording);
   const trailers = [...(wording.trailers ?? [])];
-  if (config?.commit?.signoff) {
-    const signoff = `Signed-off-by: ${git(repo, ['var', 'GIT_COMMITTER_IDENT']).replace(/ \d+ [+-]\d+$/, '')}`;
+  const committer = config?.commit?.signoff && tryGit(repo, ['var', 'GIT_COMMITTER_IDENT']).stdout;
+  if (committer) {
+    const signoff = `Signed-off-by: ${committer.replace(/ \d+ [+-]\d+\s*$/, '')}`;
     if (trailers.length || !text.split('\n').includes(signoff)) trailers.push(signoff);
   }
   return `${[text.trimEnd(), trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;

@@ -1,16 +1,7 @@
 import { EXIT, Failure } from '../base/errors.js';
 import { CONFIG } from '../base/paths.js';
 import { Refusal } from '../base/problem.js';
-import { runTrusted } from '../fence/index.js';
-import {
-  type CommitOptions,
-  commit,
-  commitArguments,
-  commitFailure,
-  resetIndexAt,
-  restoreIndex,
-  treeWith,
-} from '../git/commit.js';
+import { type CommitOptions, commit, resetIndexAt, restoreIndex, treeWith } from '../git/commit.js';
 import { mergeHeads } from '../git/in-progress.js';
 import { type Commit, findCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
@@ -25,11 +16,9 @@ import { writeWorkFile } from '../record/work-file.js';
 import { runTrials } from '../seat/trials.js';
 import { RECORD_PREFIX, wordMessage } from './commit-message.js';
 
-export interface Committing extends Pick<CommitOptions, 'env' | 'onOutput'> {
+export interface Committing extends Pick<CommitOptions, 'onOutput'> {
   /** Replaces the message that disput would write. */
   message?: string;
-  /** Makes the commit an unattended one: it has no terminal and a time limit, ends with this signal, and leaves no process. */
-  signal?: AbortSignal;
 }
 
 export interface Plan {
@@ -46,34 +35,7 @@ export interface Plan {
   alone?: boolean;
 }
 
-/** For git itself, the guard and a signature. */
-const GRACE_SECONDS = 15;
-
 export const BY_THE_CONFIG = `set commit.subject or commit.signoff in ${CONFIG}, as in: commit: { subject: "PAY-7 {summary}", signoff: true }`;
-
-export class CommitTimeout extends Failure {}
-
-async function commitUnattended(repo: Repo, options: CommitOptions & Committing, seconds: number): Promise<void> {
-  const { message, env, signal, onOutput } = options;
-  const { code, timedOut, tail } = await runTrusted({
-    place: repo,
-    command: ['git', ...commitArguments(options)],
-    stdin: message,
-    seconds,
-    env,
-    signal,
-    onLine: onOutput && ((line) => onOutput(`${line}\n`)),
-  });
-  if (timedOut) {
-    const fix = "see which of the project's hooks hangs, or raise limits.turn_seconds";
-    throw new CommitTimeout(
-      `\`git commit\` was stopped after ${seconds} s`,
-      `${tail.trim()}\n${fix}`.trim(),
-      EXIT.agent,
-    );
-  }
-  if (code !== 0) throw commitFailure(code, onOutput ? '' : tail);
-}
 
 /** Git does not tell which hook has refused. */
 function withAdvice(repo: Repo, error: unknown, { message }: Committing): unknown {
@@ -97,11 +59,11 @@ export async function commitTurn(repo: Repo, plan: Plan, options: Committing = {
     stage(repo, paths);
     const tree = alone ? treeWith(repo, head?.id, paths) : indexTree(repo);
     const parents = [...(head ? [head.id] : []), ...mergeHeads(repo)];
-    const actor = actorOf({ ...process.env, ...options.env });
+    const actor = actorOf(process.env);
     const { problems, turn, trials, config, step } = judge(await readStep(repo, { tree, parents }, actor));
     // Live hooks run the trials of a turn that nothing else refuses.
     if (config && (problems.length || hooksFault(repo))) {
-      problems.push(...(await runTrials(repo, config, trials, { env: options.env, tree })));
+      problems.push(...(await runTrials(repo, config, trials, { tree })));
     }
     if (problems.length) throw new Refusal(problems);
     const trailers = turn ? trailersOf(turn).map((pair) => pair.join(': ')) : [];
@@ -114,23 +76,15 @@ export async function commitTurn(repo: Repo, plan: Plan, options: Committing = {
       trailers,
     });
     // The variable has the shim stage what the project's pre-commit reformats.
-    const committing = {
-      ...options,
-      message,
-      env: { ...options.env, DISPUT_COMMIT: '1' },
-      only: alone ? paths : undefined,
-    };
-    // Each trial has its own limit, and may run again and at the base.
-    const limit = (config?.limits.turn_seconds ?? 1800) * (1 + 4 * trials.length) + GRACE_SECONDS;
-    await (options.signal ? commitUnattended(repo, committing, limit) : commit(repo, committing));
+    await commit(repo, { ...options, message, env: { DISPUT_COMMIT: '1' }, only: alone ? paths : undefined });
     // With `--only`, a hook stages into an index of the commit's own.
     if (alone && findProjectHook(repo, 'pre-commit')) resetIndexAt(repo, paths);
   } catch (error) {
-    // A signal or the time limit can end git after the branch has moved.
+    // A signal can end git after the branch has moved.
     if ((await findCommit(repo, 'HEAD'))?.id === head?.id) {
       for (const putBack of undo) putBack();
       restoreIndex(repo, index);
-    } else if (error instanceof CommitTimeout) return;
+    }
     throw withAdvice(repo, error, options);
   }
 }

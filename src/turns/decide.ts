@@ -1,6 +1,7 @@
 import { EXIT, Failure } from '../base/errors.js';
 import { BACKLOG, CONFIG, isCode, turnFile } from '../base/paths.js';
 import { Refusal } from '../base/problem.js';
+import type { Source } from '../base/source.js';
 import { count } from '../base/text.js';
 import { abortMerge, beginMerge } from '../git/commit.js';
 import { mergeHeads } from '../git/in-progress.js';
@@ -10,13 +11,14 @@ import { indexTree, resolved, uncommitted } from '../git/work-tree.js';
 import { ledgerOf } from '../protocol/ledger.js';
 import { isPlanAgreed, nextAfterUser } from '../protocol/next.js';
 import { isPlanning } from '../protocol/plan.js';
-import { type QueuedDecision, quoteQueued, withQueued } from '../protocol/queue.js';
+import { withQueued } from '../protocol/queue.js';
 import { configFor } from '../protocol/review.js';
 import type { Dispute } from '../protocol/state.js';
 import type { Checkout } from '../record/branch-state.js';
 import { listPending, takeFromQueue } from '../record/queue.js';
-import { savedBacklog, ticked } from '../record/saved-backlog.js';
+import { savedBacklog, tickItems } from '../record/saved-backlog.js';
 import { configAt } from '../record/state.js';
+import { readWorkFile } from '../record/work-file.js';
 import { pendingDecisions } from '../schema/backlog-item.js';
 import type { Config, Ruling, TurnFields } from '../schema/types.js';
 import { type Committing, commitTurn } from './commit-turn.js';
@@ -33,8 +35,6 @@ export interface Decision extends Committing {
   item?: number;
   /** Sends an agreed plan back, instead of accepting it. */
   plan?: boolean;
-  /** The queued decision that this is. It leaves what is staged out of its turn. */
-  queued?: QueuedDecision;
 }
 
 async function decidedItem(repo: Repo, { item, text }: Decision) {
@@ -45,7 +45,10 @@ async function decidedItem(repo: Repo, { item, text }: Decision) {
     const fix = '`disput status` numbers them';
     throw new Failure(`there is no item ${item}: ${BACKLOG} has ${count(pending.length, 'pending [USER] item')}`, fix);
   }
-  return { write: await ticked(repo, [chosen], text), body: `On "${chosen.text}": ${text}` };
+  return {
+    write: await tickItems(readWorkFile(repo, BACKLOG) as Source, [chosen], text),
+    body: `On "${chosen.text}": ${text}`,
+  };
 }
 
 /** Whether it began a merge that waits to be committed. */
@@ -108,29 +111,19 @@ export async function decideIn(
   try {
     const { staged } = resolved(uncommitted(repo));
     const { write, body } = await decidedItem(repo, decision);
-    const { queued } = decision;
-    const changed = !queued && staged.some(isCode);
+    const changed = staged.some(isCode);
     const plan = decision.plan || interruptsPlanning(dispute, state.config?.value);
     const fields =
       decision.next === 'DONE'
         ? saidFields(dispute, decision, changed)
-        : decisionFields(
-            dispute,
-            (queued && state.config?.value) || (await stagedConfig(repo)),
-            { ...decision, plan },
-            changed,
-          );
+        : decisionFields(dispute, await stagedConfig(repo), { ...decision, plan }, changed);
     const { turn, next } = fields;
     const file = turnFile(dispute.name, turn, 'user');
     const subject = `turn ${turn} by the user: ${decision.text}`;
-    const taken = queued ? [queued] : listPending(repo, dispute);
-    const said = queued ? quoteQueued(dispute.turns, queued) : withQueued(dispute.turns, taken, body);
+    const taken = listPending(repo, dispute);
+    const said = withQueued(dispute.turns, taken, body);
     await takeFromQueue(repo, dispute, taken, turn, () =>
-      commitTurn(
-        repo,
-        { head, subject, write: { [file]: usersTurn(fields, said), ...write }, alone: Boolean(queued) },
-        decision,
-      ),
+      commitTurn(repo, { head, subject, write: { [file]: usersTurn(fields, said), ...write } }, decision),
     );
     return next;
   } catch (error) {

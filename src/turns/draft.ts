@@ -33,7 +33,7 @@ export function editDraft(
 }
 
 /** Gives the turn that is due the draft that its player wrote for another number, if there is one. */
-export function renumberDraft(repo: Repo, due: DueTurn, keepOut: string[] = []): boolean {
+export function renumberDraft(repo: Repo, due: DueTurn): boolean {
   const folder = folderOf(due.dispute.name);
   const place = (file: string) => path.join(repo.root, file);
   if (readWorkFile(repo, due.file) || !fs.existsSync(place(folder))) return false;
@@ -41,7 +41,7 @@ export function renumberDraft(repo: Repo, due: DueTurn, keepOut: string[] = []):
   const stale = turnNames(fs.readdirSync(place(folder)))
     .filter((name) => name.replace(/^\d+/, '') === path.basename(due.file).replace(/^\d+/, ''))
     .map((name) => `${folder}/${name}`)
-    .findLast((file) => !committed.includes(file) && !keepOut.includes(file) && fs.lstatSync(place(file)).isFile());
+    .findLast((file) => !committed.includes(file) && fs.lstatSync(place(file)).isFile());
   if (!stale) return false;
   const wasStaged = uncommitted(repo).staged.includes(stale);
   fs.renameSync(place(stale), place(due.file));

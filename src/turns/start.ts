@@ -17,6 +17,7 @@ import { readWorkFile } from '../record/work-file.js';
 import { type BacklogItem, pendingWork } from '../schema/backlog-item.js';
 import { nextName } from '../schema/turn.js';
 import type { Config } from '../schema/types.js';
+import type { Plan } from './commit-turn.js';
 import { type Committing, commitTurn } from './commit-turn.js';
 import { usersTurn } from './skeleton.js';
 
@@ -89,9 +90,12 @@ function papers(repo: Repo, { state }: BranchState, byAgent: boolean): string[] 
   return byAgent && !all.includes(CONFIG) ? [] : all;
 }
 
-/** Commits turn 0. */
-export async function startDispute(repo: Repo, opening: Opening = {}): Promise<Opened> {
-  const branchState = await readBranchState(repo);
+/** Works out turn 0 on top of an idle branch. */
+export async function planOpening(
+  repo: Repo,
+  branchState: BranchState,
+  opening: Opening,
+): Promise<Opened & { plan: Plan }> {
   const { config, head } = branchState;
   const branch = requireBranch(branchState);
   if (branchState.dispute) {
@@ -107,8 +111,7 @@ export async function startDispute(repo: Repo, opening: Opening = {}): Promise<O
   const next = knownParticipant(config, opening.next ?? (base && !plan ? approvers : writers)(config)[0]?.name ?? '');
   const dispute = nameDispute(task);
   const write = { [turnFile(dispute, 0, 'user')]: usersTurn({ turn: 0, next, task, base, plan, version: 1 }, body) };
-  const add = papers(repo, branchState, actorOf({ ...process.env, ...opening.env }).agent);
-  await commitTurn(repo, { head, subject: `open a dispute: ${task}`, write, add, alone: true }, opening);
+  const add = papers(repo, branchState, actorOf(process.env).agent);
   const leftOut = base ? uncommitted(repo).untracked.filter(isCode) : [];
   const warnings = [
     branch === defaultBranch(repo) &&
@@ -116,5 +119,12 @@ export async function startDispute(repo: Repo, opening: Opening = {}): Promise<O
     base && base === head?.id && `this branch has no commit that ${opening.base} lacks`,
     leftOut.length > 0 && `only commits are reviewed, so these untracked files are left out: ${listOf(leftOut)}`,
   ].filter((warning) => typeof warning === 'string');
-  return { dispute, task, next, warnings };
+  return { dispute, task, next, warnings, plan: { head, subject: `open a dispute: ${task}`, write, add, alone: true } };
+}
+
+/** Commits turn 0 in the work tree, through the hooks. */
+export async function startDispute(repo: Repo, opening: Opening = {}): Promise<Opened> {
+  const opened = await planOpening(repo, await readBranchState(repo), opening);
+  await commitTurn(repo, opened.plan, opening);
+  return opened;
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { renameIds, renameProofPaths } from '../../build/runner/panel/mentions.js';
-import { moveProofs } from '../../build/runner/panel/move-proofs.js';
+import { renameIds, renameProofPaths } from '../../build/runner/renumber/mentions.js';
+import { moveProofs } from '../../build/runner/renumber/move-proofs.js';
 
 const ids = new Map([
   ['O1', 'O2'],

@@ -2,31 +2,33 @@ import { Option } from 'commander';
 import { Failure } from '../../base/errors.js';
 import { BACKLOG, CONFIG } from '../../base/paths.js';
 import { shellQuote } from '../../base/text.js';
-import { openRepo, type Repo } from '../../git/repo.js';
+import type { Repo } from '../../git/repo.js';
 import { uncommitted } from '../../git/work-tree.js';
 import { ASK_THE_USER } from '../../protocol/rules/user-only.js';
 import type { BranchState, DueTurn } from '../../record/branch-state.js';
 import { branchStateAt, type Checkout, readCheckout, requireBranch } from '../../record/branch-state.js';
 import { checkSwaps } from '../../runner/attempts/swaps.js';
+import { assertNoRunner } from '../../runner/lock.js';
+import { setPartialWorkAside } from '../../runner/partial-work.js';
 import { decideInReview } from '../../runner/review/record.js';
 import { optionOfReview } from '../../runner/review/work.js';
-import { assertNoRunner } from '../../runner/store/lock.js';
-import { loadRelayRun } from '../../runner/store/relay-run.js';
-import { formatRunCommand, listControlOptions } from '../../runner/store/runner-status.js';
-import { unstageStoppedTurn } from '../../runner/store/stopped-staging.js';
-import { describeUnfinishedWork, setUnfinishedTurnAside } from '../../runner/store/unfinished-turn.js';
+import { formatRunCommand } from '../../runner/run.js';
+import { findRelayOptions } from '../../runner/state.js';
+import { branchTarget } from '../../runner/target.js';
 import { nextName } from '../../schema/turn.js';
+import type { Participant } from '../../schema/types.js';
 import { type Decision, decideIn, decideItem } from '../../turns/decide.js';
 import { command } from '../command.js';
 import { chooseTarget, type Target } from '../decide-target.js';
-import { assertUser, relayed, warnIfUnguarded } from '../guarded.js';
+import { assertUser, openHome, relayed, warnIfUnguarded } from '../guarded.js';
 import { interview } from '../interview.js';
 import { print, warn } from '../output.js';
 import { queueDecision } from '../queue-decision.js';
-import { findWorker, jobFolder } from '../review/background.js';
+import { findWorker } from '../review/background.js';
 import { callReview } from '../review/call.js';
 import { branchOption, type Naming, prOption } from '../review/names.js';
-import { numberFromOne, objectionIds, useOption } from '../run/options.js';
+import { effortOption, numberFromOne, objectionIds, useOption } from '../run/options.js';
+import { showOnTerminal } from '../run/terminal.js';
 import { play } from './run.js';
 
 interface Options extends Pick<Decision, 'next' | 'merge' | 'item' | 'message' | 'plan'>, Naming {
@@ -38,6 +40,7 @@ interface Options extends Pick<Decision, 'next' | 'merge' | 'item' | 'message' |
   queue?: boolean;
   verbose?: boolean;
   use?: string[];
+  effort?: Participant['effort'];
 }
 
 async function askDecision(state: () => BranchState, text: string | undefined, options: Options): Promise<Decision> {
@@ -61,17 +64,16 @@ async function decideReview(repo: Repo, target: Target, text: string | undefined
       'a review takes no --merge and no --plan',
       'merge or rebase as you always do, then: disput review',
     );
-  if (findWorker(jobFolder(repo, branch)))
-    throw new Failure('the review is running', 'wait for its result with `disput review`');
+  if (findWorker(repo, branch)) throw new Failure('the review is running', 'wait for its result with `disput review`');
   checkSwaps(options, review.config);
   const { next } = await decideInReview(repo, branch, review, await askDecision(() => review, text, options));
   print(next ? `the decision is in the review; ${next} is next` : `${review.dispute.name} is ended by the user`);
   if (!next) return;
-  const { use, verbose, run } = options;
+  const { use, effort, verbose, run } = options;
   const others = optionOfReview(branch);
-  if (run && target.repo) process.exitCode = await callReview(target.repo, { use, verbose });
+  if (run && target.repo) process.exitCode = await callReview(target.repo, { use, effort, verbose });
   else if (run && others?.[0] === '--branch')
-    process.exitCode = await callReview(repo, { use, verbose, branch: others[1] });
+    process.exitCode = await callReview(repo, { use, effort, verbose, branch: others[1] });
   else if (others) print(`to go on: disput review ${others.map(shellQuote).join(' ')}`);
   else if (!target.repo) print(`to go on: git switch ${shellQuote(branch)} && disput review`);
 }
@@ -87,7 +89,7 @@ async function decideBacklogItem(repo: Repo, at: Checkout, text: string | undefi
 }
 
 async function decide(text: string | undefined, options: Options): Promise<void> {
-  const here = openRepo();
+  const here = openHome('decide');
   assertUser('decide', ASK_THE_USER);
   if (options.queue) return queueDecision(here, text, options.next);
   const target = options.item === undefined ? await chooseTarget(here, options) : undefined;
@@ -100,22 +102,16 @@ async function decide(text: string | undefined, options: Options): Promise<void>
   const repo = target?.repo ?? here;
   const at = await readCheckout(repo);
   assertNoRunner(repo);
-  requireBranch(at);
+  const branch = requireBranch(at);
   if (!at.dispute) return decideBacklogItem(repo, at, text, options);
   if (options.use) checkSwaps(options, branchStateAt(repo, at).config);
   const decision = await askDecision(() => branchStateAt(repo, at), text, options);
-  const unstaged = unstageStoppedTurn(repo, at.dispute, at.state.config?.value);
-  if (unstaged) warn(unstaged);
   const next = await decideIn(repo, at, at.dispute, decision);
-  const aside = next === 'DONE' && setUnfinishedTurnAside(repo, at.dispute.name);
-  if (aside) warn(aside);
-  const work = next === 'DONE' && describeUnfinishedWork(repo, at.dispute.name);
-  if (work) warn(work);
+  if (next === 'DONE') await setPartialWorkAside({ repo, emit: showOnTerminal({}) }, branchTarget(branch));
   if (uncommitted(repo).unstaged.includes(CONFIG)) warn(`the edit of ${CONFIG} was not staged, so it does not apply`);
   print(next === 'DONE' ? `${at.dispute.name} is ended by the user` : `the decision is committed; ${next} is next`);
-  const relay = loadRelayRun(repo, at.dispute.name)?.options;
-  if (relay && next !== 'DONE')
-    print(`${options.run ? 'going on as' : 'to go on'}: ${formatRunCommand(listControlOptions(relay))}`);
+  const relay = findRelayOptions(repo, branch, at.dispute.name);
+  if (relay && next !== 'DONE') print(`${options.run ? 'going on as' : 'to go on'}: ${formatRunCommand(relay)}`);
   else if (relay?.sync) print('to tell the other machines: disput push');
   if (options.run && next !== 'DONE') process.exitCode = await play(repo, { ...options, ...relay });
   else warnIfUnguarded(repo);
@@ -147,6 +143,7 @@ export const decideCommand = command(
   .addOption(prOption('decide the review of that pull or merge request').conflicts('item'))
   .option('--no-run', 'commit, and do not resume')
   .addOption(useOption())
+  .addOption(effortOption())
   .option('--verbose', "show the agents' output")
   .option('-m, --message <text>', 'the commit message')
   .action(decide);

@@ -4,8 +4,9 @@ import path from 'node:path';
 import { EXIT, Failure } from '../../base/errors.js';
 import { interruptible, wasInterrupted } from '../../base/signals.js';
 import type { Repo } from '../../git/repo.js';
-import { playHere } from '../../runner/dispute.js';
 import type { Listener } from '../../runner/events.js';
+import { Lock } from '../../runner/lock.js';
+import { playHere } from '../../runner/relay/relay.js';
 import { withRun } from '../../runner/run.js';
 import { command } from '../command.js';
 import { narrate } from '../demo/narrator.js';
@@ -33,7 +34,9 @@ async function playStory(repo: Repo, signal: AbortSignal): Promise<void> {
     for (const listener of listeners) listener(event);
   };
   print(OPENING);
-  const { stop } = await withRun(repo, { emit, signal }, (run) => playHere(run, { task: TASK }));
+  const { stop } = await withRun(repo, { emit, signal }, { lock: new Lock(repo, { again: 'disput demo' }) }, (run) =>
+    playHere(run, { task: TASK }),
+  );
   if (stop.reason !== 'done') throw new Failure(`the demo stopped: ${stop.message}`, stop.fix, stop.exitCode);
   const missed = REFUSALS.filter((rule) => !refused.has(rule));
   if (missed.length) {

@@ -1,9 +1,8 @@
 import { takeKeyVariables } from '../../fence/key-files.js';
-import { openRepo } from '../../git/repo.js';
-import { assertNoRunner } from '../../runner/store/lock.js';
+import { assertNoRunner } from '../../runner/lock.js';
 import { land } from '../../turns/land.js';
 import { command } from '../command.js';
-import { assertUser } from '../guarded.js';
+import { assertUser, openHome } from '../guarded.js';
 import { describeLanding } from '../land-text.js';
 import { print } from '../output.js';
 
@@ -15,7 +14,7 @@ export const landCommand = command(
 )
   .option('-m, --message <text>', "the commit's message; by default the task")
   .action(async (options: { message?: string }) => {
-    const repo = openRepo();
+    const repo = openHome('land');
     assertUser('land', 'tell the user that the work is approved; they run `disput land`');
     assertNoRunner(repo);
     // The project's hooks are not to learn where the keys are.

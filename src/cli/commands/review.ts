@@ -1,21 +1,22 @@
 import { Option } from 'commander';
 import { EXIT, Failure } from '../../base/errors.js';
 import { shellQuote } from '../../base/text.js';
+import { checkSandbox } from '../../fence/sandbox/requirements.js';
 import { findCommit, readCommit } from '../../git/objects.js';
 import { listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import { openRepo } from '../../git/repo.js';
-import { isRepository } from '../../git/submodules.js';
 import { passes } from '../../protocol/rules/trials.js';
 import { findKeptReview } from '../../record/catalog.js';
 import { readSeatLabel } from '../../record/seat.js';
+import { Lock } from '../../runner/lock.js';
 import { findOpenReview } from '../../runner/review/record.js';
 import { tryReviewProof } from '../../runner/review/review.js';
 import { command } from '../command.js';
-import { assertUser } from '../guarded.js';
+import { assertUser, leaveHook } from '../guarded.js';
 import { findDispute } from '../log/find.js';
 import { print } from '../output.js';
-import { runJob, withReviewRun } from '../review/background.js';
+import { formatReviewCommand, runJob, withReviewRun } from '../review/background.js';
 import type { ReviewOptions } from '../review/call.js';
 import { callReview, findCurrentWork } from '../review/call.js';
 import { keepTests } from '../review/keep.js';
@@ -23,7 +24,7 @@ import { branchOption, nameReview } from '../review/names.js';
 import { type ReplyFlags, readReplies } from '../review/replies.js';
 import { FORMATS } from '../review/tell.js';
 import { controlled } from '../run/controls.js';
-import { jobsOption, objectionIds, repeatable, useOption } from '../run/options.js';
+import { effortOption, jobsOption, objectionIds, repeatable, useOption } from '../run/options.js';
 
 interface Options extends ReviewOptions, ReplyFlags {
   proof?: string;
@@ -35,8 +36,11 @@ async function runProof(repo: Repo, id: string, options: Options): Promise<numbe
   const due = await findOpenReview(repo, nameReview(repo, options));
   if (!due) throw new Failure('no review is open on this branch', 'start one: disput review');
   const work = await findCurrentWork(repo, options);
+  const lock = new Lock(repo, { again: `${formatReviewCommand(work.branch)} --proof ${shellQuote(id)}` });
+  const untrusted = work.isOthers ? { name: work.branch, sandbox: options.sandbox ?? true } : undefined;
+  if (untrusted?.sandbox) checkSandbox();
   return controlled({}, async (controls) => {
-    const result = await withReviewRun(repo, controls, `${repo.gitDir} ${process.pid}`, (run) =>
+    const result = await withReviewRun(repo, controls, { lock, untrusted }, (run) =>
       tryReviewProof(run, due, work, id),
     );
     const verdict = passes(result) ? 'passes' : `fails (${result.timedOut ? 'out of time' : `exit ${result.code}`})`;
@@ -52,12 +56,6 @@ async function keep(repo: Repo, ids: string[], options: Options): Promise<number
   if (!review && (options.branch ?? options.pr)) throw new Failure(`${options.branch ?? options.pr} has no review`);
   await keepTests(repo, review ?? (await findDispute(repo, await readCommit(repo, 'HEAD'))), ids);
   return EXIT.ok;
-}
-
-/** A git hook passes on variables that name its repository and a temporary index. Nothing that a review starts may use them. */
-function leaveHook({ root }: Repo): void {
-  const names = ['GIT_INDEX_FILE', 'GIT_PREFIX', ...(isRepository(root) ? ['GIT_DIR', 'GIT_WORK_TREE'] : [])];
-  for (const name of names) delete process.env[name];
 }
 
 /** Whether a text is a revision or a range. A short word such as "added" may begin a commit's id by chance. */
@@ -119,6 +117,7 @@ export const reviewCommand = command(
   .option('--no-sandbox', "run somebody else's code outside the sandbox")
   .addOption(jobsOption())
   .addOption(useOption())
+  .addOption(effortOption())
   .option('--verbose', "show the agents' output")
   .addOption(new Option('--format <format>', 'github prints annotations').choices(FORMATS).default('text'))
   .addOption(new Option('--json', 'print the result as JSON').conflicts('format'))

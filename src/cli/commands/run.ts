@@ -8,20 +8,21 @@ import { actorOf } from '../../protocol/actor.js';
 import { push } from '../../protocol/rules/push.js';
 import { playAll } from '../../runner/backlog/run-all.js';
 import type { Result } from '../../runner/dispute.js';
-import { playRelay } from '../../runner/relay/relay.js';
-import { type Controls, withRun } from '../../runner/run.js';
+import { Lock } from '../../runner/lock.js';
+import { playHere } from '../../runner/relay/relay.js';
+import { type Controls, formatRunCommand, withRun } from '../../runner/run.js';
 import { Stop } from '../../runner/stop.js';
-import { playInWorktree } from '../../runner/worktree/run-worktree.js';
+import { playInWorktree } from '../../runner/worktree.js';
 import { nextName } from '../../schema/turn.js';
 import { land } from '../../turns/land.js';
 import type { Opening } from '../../turns/start.js';
 import { command } from '../command.js';
-import { assertUser } from '../guarded.js';
+import { assertUser, leaveHook, openHome } from '../guarded.js';
 import { describeLanding } from '../land-text.js';
 import { print } from '../output.js';
 import type { Closing, Showing } from '../run/controls.js';
 import { controlled } from '../run/controls.js';
-import { jobsOption, repeatable, useOption } from '../run/options.js';
+import { effortOption, jobsOption, repeatable, useOption } from '../run/options.js';
 import { printResult, printRunOfAll } from '../run/result-text.js';
 
 interface Options extends Pick<Opening, 'next' | 'base' | 'plan'>, Showing {
@@ -32,11 +33,13 @@ interface Options extends Pick<Opening, 'next' | 'base' | 'plan'>, Showing {
 
 const closingOf = (result: Result): Closing => ({ exitCode: result.stop.exitCode, print: () => printResult(result) });
 
-/** Plays in this work tree until the dispute stops, and gives the exit code. */
-export const play = (repo: Repo, showing: Showing, opening: Opening = {}): Promise<number> =>
-  controlled(showing, async (controls) => closingOf(await withRun(repo, controls, (run) => playRelay(run, opening))));
+/** Plays on this work tree's branch until the dispute stops, and gives the exit code. */
+export const play = (repo: Repo, showing: Showing): Promise<number> =>
+  controlled(showing, (controls) => runWith(repo, undefined, showing, controls));
 
-function checkOptions(task: string | undefined, { all, land, sync, wait, worktree }: Options): void {
+function checkOptions(task: string | undefined, { all, land, sync, wait, worktree, as }: Options): void {
+  if (worktree && !all && as && task === undefined)
+    throw new Failure('--as opens no dispute without a task', 'give one');
   if (all && task !== undefined) throw new Failure('--all takes its tasks from the backlog', 'give a task or --all');
   if (wait && (!sync || all))
     throw new Failure('--wait goes with --sync, for one dispute', 'disput run --as NAME --sync --wait');
@@ -61,31 +64,35 @@ async function thenLand(
   return { exitCode: EXIT.ok, print: () => print(describeLanding(landing)) };
 }
 
-async function runWith(task: string | undefined, options: Options, controls: Controls): Promise<Closing> {
-  checkOptions(task, options);
+/** The command that takes up the work. Only one that finds its own branch needs to be told the task again. */
+function wordAgain(task: string | undefined, options: Options): string {
+  const { all, worktree, land, next, base, plan } = options;
+  const opening = [...(next ? ['--next', next] : []), ...(base ? ['--base', base] : []), ...(plan ? ['--plan'] : [])];
+  const words = task === undefined ? [] : [...(task.startsWith('-') ? ['--'] : []), task];
+  const landing = land ? ['--land'] : [];
+  return formatRunCommand(
+    options,
+    ...(all || worktree ? [all ? '--all' : '--worktree', ...landing, ...opening, ...words] : landing),
+  );
+}
+
+async function runWith(repo: Repo, task: string | undefined, options: Options, controls: Controls): Promise<Closing> {
+  leaveHook(repo);
   const opening = { task, next: options.next, base: options.base, plan: options.plan };
-  const repo = openRepo();
+  const lock = new Lock(repo, { again: wordAgain(task, options), findsBranch: options.all || options.worktree });
   if (options.all) {
-    const all = await playAll(repo, options, controls);
+    const all = await withRun(repo, controls, { lock }, (run) => playAll(run, options));
     return { exitCode: all.exitCode, print: () => printRunOfAll(all) };
   }
-  if (!options.worktree)
-    return thenLand(
-      closingOf(await withRun(repo, controls, (run) => playRelay(run, opening))),
-      repo.root,
-      options,
-      controls,
-    );
-  if (options.as && task === undefined) throw new Failure('--as opens no dispute without a task', 'give one');
-  const result = await playInWorktree(repo, opening, controls);
-  const { reason, message, fix, exitCode } = result.stop;
-  const place = `the branch is ${shortName(result.branch)}; go there with: cd ${shellQuote(result.folder)}`;
-  return thenLand(
-    closingOf({ ...result, stop: new Stop(reason, message, `${place}\n${fix ?? ''}`, exitCode) }),
-    result.folder,
-    options,
-    controls,
+  const result: Result & { folder?: string } = await withRun(repo, controls, { lock }, (run) =>
+    (options.worktree ? playInWorktree : playHere)(run, opening),
   );
+  const { folder, branch, stop } = result;
+  const place = folder && `the branch is ${shortName(branch)}; go there with: cd ${shellQuote(folder)}`;
+  const fix = [place, stop.fix].filter(Boolean).join('\n');
+  const closing = closingOf({ ...result, stop: new Stop(stop.reason, stop.message, fix, stop.exitCode) });
+  lock.release();
+  return thenLand(closing, folder ?? repo.root, options, controls);
 }
 
 export const runCommand = command(
@@ -93,7 +100,7 @@ export const runCommand = command(
   'start a dispute if the branch is idle, then play until it is done or needs a person',
   'disput run "Fix the rounding of prices"',
   'disput run --base main "Review this branch"',
-  'disput run --all --worktree',
+  'disput run --all',
 )
   .argument('[task]', 'what to do; by default, the first unticked item of the backlog')
   .option('--next <name>', 'the participant who plays first')
@@ -109,8 +116,12 @@ export const runCommand = command(
   .option('--wait', "with --sync, wait for the other machines' turns")
   .addOption(jobsOption())
   .addOption(useOption())
+  .addOption(effortOption())
   .option('--verbose', "show the agents' output")
   .option('--json', 'print each event as a line of JSON')
   .action(async (task: string | undefined, options: Options) => {
-    process.exitCode = await controlled(options, (controls) => runWith(task, options, controls));
+    process.exitCode = await controlled(options, (controls) => {
+      checkOptions(task, options);
+      return runWith(openHome('run'), task, options, controls);
+    });
   });

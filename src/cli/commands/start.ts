@@ -1,10 +1,9 @@
-import { openRepo } from '../../git/repo.js';
 import { listRoundAhead } from '../../protocol/panel.js';
 import { namesOf } from '../../protocol/roles.js';
 import { readBranchState } from '../../record/branch-state.js';
 import { type Opening, startDispute } from '../../turns/start.js';
 import { command } from '../command.js';
-import { relayed, warnIfUnguarded } from '../guarded.js';
+import { openHome, relayed, warnIfUnguarded } from '../guarded.js';
 import { print, warn } from '../output.js';
 
 export const startCommand = command(
@@ -19,7 +18,7 @@ export const startCommand = command(
   .option('--plan', 'agree on a plan before any code changes')
   .option('-m, --message <text>', 'the commit message')
   .action(async (task: string | undefined, options: Opening) => {
-    const repo = openRepo();
+    const repo = openHome('start');
     const { dispute, next, warnings } = await startDispute(repo, { ...options, ...relayed, task });
     for (const warning of warnings) warn(warning);
     warnIfUnguarded(repo);

@@ -1,13 +1,22 @@
 import path from 'node:path';
-import { Failure } from '../../base/errors.js';
+import { Option } from 'commander';
+import { EXIT, Failure } from '../../base/errors.js';
+import { Refusal } from '../../base/problem.js';
+import { plain } from '../../base/text.js';
+import { listSecrets } from '../../fence/secrets.js';
+import type { Repo } from '../../git/repo.js';
 import { openRepo } from '../../git/repo.js';
 import { actorOf, mayPlay } from '../../protocol/actor.js';
+import type { TrialResult } from '../../protocol/rules/trials.js';
 import { ASK_THE_USER } from '../../protocol/rules/user-only.js';
 import { readBranchState, requireDueTurn } from '../../record/branch-state.js';
+import { findDiffBase } from '../../record/diff-base.js';
+import { askRunner, findRequestFolder } from '../../record/requests.js';
 import { readSeatLabel } from '../../record/seat.js';
+import type { TrialAnswer } from '../../seat/trials.js';
+import { runInSeat } from '../../seat/trials.js';
 import { prepareDraft } from '../../turns/draft.js';
 import { finishTurn } from '../../turns/finish.js';
-import { handInDraft } from '../../turns/seat-draft.js';
 import { command } from '../command.js';
 import { assertUser, relayed, warnIfUnguarded } from '../guarded.js';
 import { note, print, warn } from '../output.js';
@@ -18,6 +27,29 @@ const DRAFT = {
   renumbered: 'an earlier draft now has this number; check it against `disput brief`, then: disput turn --finish',
 };
 
+async function runOnBase(repo: Repo, command: string): Promise<void> {
+  const { config, head } = requireDueTurn(await readBranchState(repo));
+  const result = findRequestFolder(repo)
+    ? await askRunner<TrialResult>(repo, { kind: 'on-base', command })
+    : await runInSeat(
+        repo,
+        config,
+        { rule: 'checks', command },
+        { head: (await findDiffBase(repo, head.id)) ?? head.id },
+      );
+  process.stdout.write(plain(result.tail));
+  if (result.timedOut) warn('it ran past limits.turn_seconds');
+  process.exitCode = result.code ?? EXIT.broken;
+}
+
+/** The runner takes the draft when the agent ends, as it is then. */
+async function judgeInSeat(seat: Repo, message?: string): Promise<void> {
+  const { notes, problems } = await askRunner<TrialAnswer>(seat, { kind: 'draft', message });
+  for (const text of notes) note(text);
+  if (problems.length) throw new Refusal(problems);
+  print('the draft is sound; you may still mend it, and the runner commits it when you stop');
+}
+
 export const turnCommand = command(
   'turn',
   "write the next turn's skeleton, or finish and commit it",
@@ -26,18 +58,17 @@ export const turnCommand = command(
 )
   .option('--finish', 'fill in `changed`, `next` and the backlog tick, and commit the turn with the work')
   .option('-m, --message <text>', 'with --finish, the commit message')
-  .action(async ({ finish, message }: { finish?: boolean; message?: string }) => {
+  .addOption(new Option('--on-base <command>', "run a command in a checkout of the dispute's base").conflicts('finish'))
+  .action(async ({ finish, message, onBase }: { finish?: boolean; message?: string; onBase?: string }) => {
     if (message !== undefined && !finish) throw new Failure('--message goes with --finish');
     const repo = openRepo();
-    const label = readSeatLabel(repo);
-    if (finish && label?.participant) {
-      await handInDraft(repo, label, { onNote: note });
-      return print('the draft is sound; stop now, and the runner commits it with the rest of the round');
-    }
+    if (onBase !== undefined) return runOnBase(repo, onBase);
+    if (finish && readSeatLabel(repo)) return judgeInSeat(repo, message);
     const due = requireDueTurn(await readBranchState(repo));
     if (!due.player) assertUser('play this turn', ASK_THE_USER);
     const shown = path.relative(process.cwd(), path.join(repo.root, due.file));
     if (finish) {
+      listSecrets(repo, due.config);
       await finishTurn(repo, due, { ...relayed, message });
       warnIfUnguarded(repo);
       print(`committed ${shown}`);

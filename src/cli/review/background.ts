@@ -7,24 +7,26 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EXIT } from '../../base/errors.js';
-import { loadJson, remove, saveJson, writeWhole } from '../../base/files.js';
+import { loadJson, remove, writeWhole } from '../../base/files.js';
+import { shellQuote } from '../../base/text.js';
 import { takeKeyVariables } from '../../fence/key-files.js';
 import { platform } from '../../fence/platform/index.js';
 import type { Repo } from '../../git/repo.js';
 import { sharedPath } from '../../record/layout.js';
 import type { Listener } from '../../runner/events.js';
+import type { RunRecord } from '../../runner/lock.js';
+import { findRunner, Lock } from '../../runner/lock.js';
 import type { ReviewEnd, ReviewRequest } from '../../runner/review/review.js';
 import { playReview } from '../../runner/review/review.js';
+import { optionOfReview, reviewRef } from '../../runner/review/work.js';
 import type { Controls, Run } from '../../runner/run.js';
-import { newRunId, underLock } from '../../runner/run.js';
+import { withRun } from '../../runner/run.js';
 import { Stop } from '../../runner/stop.js';
-import type { RunRecord } from '../../runner/store/lock.js';
-import { isAlive } from '../../runner/store/lock.js';
 import { printJson } from '../output.js';
 import type { Showing } from '../run/controls.js';
 import { controlled } from '../run/controls.js';
 
-interface ReviewJob extends Pick<Showing, 'use' | 'jobs' | 'verbose'> {
+interface ReviewJob extends Pick<Showing, 'use' | 'effort' | 'jobs' | 'verbose'> {
   request: ReviewRequest;
 }
 
@@ -34,37 +36,26 @@ export interface JobEnd {
   stop?: Stop;
 }
 
-export const jobFolder = (repo: Repo, branch: string): string =>
+const jobFolder = (repo: Repo, branch: string): string =>
   sharedPath(repo, 'reviews', createHash('sha1').update(branch).digest('hex').slice(0, 16));
 
 const POLL_MS = 40;
 
-/** The process that plays the review, if one does. */
-export function findWorker(folder: string): number | undefined {
-  const lock = loadJson<RunRecord>(path.join(folder, 'lock'));
-  return lock && isAlive(lock) ? lock.pid : undefined;
-}
+/** The process that plays a review, if one does. */
+export const findWorker = (repo: Repo, name: string): number | undefined => findRunner(repo, reviewRef(name))?.pid;
 
-/** A link appears whole, and only for one of those who try. */
-function takeJobLock(folder: string): boolean {
-  const [lock, own] = [path.join(folder, 'lock'), path.join(folder, `lock.${process.pid}`)];
-  if (fs.existsSync(lock) && !findWorker(folder)) remove(lock);
-  saveJson(own, { pid: process.pid, birth: platform.birth(process.pid) });
-  try {
-    fs.linkSync(own, lock);
-    return true;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-    return false;
-  } finally {
-    remove(own);
-  }
-}
+/** The command that goes on with a review. */
+export const formatReviewCommand = (name: string): string =>
+  ['disput', 'review', ...(optionOfReview(name) ?? [])].map(shellQuote).join(' ');
 
 /** False if another call was first. The shell between the two processes exits, so that the worker is nobody's descendant. */
-export function startJob(repo: Repo, folder: string, job: ReviewJob): boolean {
-  if (!takeJobLock(folder)) return false;
-  saveJson(path.join(folder, 'job'), job);
+export async function startJob(repo: Repo, job: ReviewJob): Promise<boolean> {
+  const { branch } = job.request.work;
+  const lock = new Lock(repo, { again: formatReviewCommand(branch) });
+  if (!(await lock.tryTake(reviewRef(branch)))) return false;
+  const folder = jobFolder(repo, branch);
+  // It holds the person's own config.
+  writeWhole(path.join(folder, 'job'), JSON.stringify({ ...job, run: lock.record }), { mode: 0o600 });
   const events = path.join(folder, 'events');
   writeWhole(events, '', { mode: 0o600 });
   const worker = [process.execPath, process.argv[1] as string, 'review', '--worker', folder];
@@ -73,37 +64,38 @@ export function startJob(repo: Repo, folder: string, job: ReviewJob): boolean {
   const pid = Number(
     spawnSync('/bin/sh', ['-c', '"$@" </dev/null >>"$0" 2>/dev/null & echo $!', events, ...worker], options).stdout,
   );
-  saveJson(path.join(folder, 'lock'), { pid, birth: platform.birth(pid) });
+  lock.note({ pid, birth: platform.birth(pid) });
   return true;
 }
 
+/** Gives `body` the seats of a review, which for somebody else's work are its own and in the sandbox. */
+export const withReviewRun = <T>(
+  repo: Repo,
+  controls: Controls,
+  { lock, untrusted }: { lock: Lock } & Pick<ReviewRequest, 'untrusted'>,
+  body: (run: Run) => Promise<T>,
+): Promise<T> => withRun(repo, controls, { lock, untrusted: untrusted?.name, sandbox: untrusted?.sandbox }, body);
+
 /** What the worker runs. Its events go to stdout, which is the file that calls follow. */
 export function runJob(repo: Repo, folder: string): Promise<number> {
-  const { request, ...showing } = loadJson<ReviewJob>(path.join(folder, 'job')) as ReviewJob;
+  const { request, run: record, ...showing } = loadJson(path.join(folder, 'job')) as ReviewJob & { run: RunRecord };
+  const lock = new Lock(repo, { again: record.again, id: record.id, branch: record.branch });
   return controlled({ ...showing, json: true }, async (controls) => {
-    const obstacles = await withReviewRun(repo, controls, folder, (run) =>
-      playReview(run, request, path.join(folder, 'drafts')),
-    );
+    const obstacles = await withReviewRun(repo, controls, { ...request, lock }, (run) => playReview(run, request));
     printJson({ type: 'review-ended', ...obstacles }, { compact: true });
     return { exitCode: EXIT.ok, print: () => {} };
   });
 }
 
-/** A review takes no work tree's lock: it plays beside a runner, and beside the person. */
-export const withReviewRun = <T>(
-  repo: Repo,
-  controls: Controls,
-  owner: string,
-  body: (run: Run) => Promise<T>,
-): Promise<T> =>
-  underLock({ ...controls, repo, id: newRunId(), lock: { claim: () => {}, release: () => {} } }, owner, body);
-
 /** The job of an earlier call that was cut off before it could tell the result. */
-export const findUntoldJob = (folder: string): ReviewJob | undefined =>
-  fs.existsSync(path.join(folder, 'events')) ? loadJson<ReviewJob>(path.join(folder, 'job')) : undefined;
+export function findUntoldJob(repo: Repo, name: string): ReviewJob | undefined {
+  const folder = jobFolder(repo, name);
+  return fs.existsSync(path.join(folder, 'events')) ? loadJson<ReviewJob>(path.join(folder, 'job')) : undefined;
+}
 
 /** Passes on the worker's events, from the first, until it has ended. */
-export async function followJob(folder: string, listener: Listener): Promise<JobEnd> {
+export async function followJob(repo: Repo, name: string, listener: Listener): Promise<JobEnd> {
+  const folder = jobFolder(repo, name);
   const end: JobEnd = {};
   let hasEnded = false;
   const take = (line: string) => {
@@ -114,7 +106,7 @@ export async function followJob(folder: string, listener: Listener): Promise<Job
     hasEnded ||= event.type === 'run-ended';
   };
   // The call that holds the lock may not have made the file yet.
-  while (!fs.existsSync(path.join(folder, 'events')) && findWorker(folder)) await sleep(POLL_MS);
+  while (!fs.existsSync(path.join(folder, 'events')) && findWorker(repo, name)) await sleep(POLL_MS);
   const file = fs.openSync(path.join(folder, 'events'), 'a+');
   const buffer = Buffer.alloc(1 << 16);
   const decoder = new TextDecoder();
@@ -126,18 +118,18 @@ export async function followJob(folder: string, listener: Listener): Promise<Job
     lines.forEach(take);
     if (length) continue;
     if (isLast) break;
-    isLast = !findWorker(folder);
+    isLast = !findWorker(repo, name);
     if (!isLast) await sleep(POLL_MS);
   }
   fs.closeSync(file);
-  if (!findWorker(folder)) remove(path.join(folder, 'events'));
+  if (!findWorker(repo, name)) remove(path.join(folder, 'events'));
   return hasEnded
     ? end
     : {
         stop: new Stop(
           'error',
           'the review was killed before it could end',
-          '`disput review` goes on, with the drafts that were finished',
+          `the work so far is kept; to go on: ${formatReviewCommand(name)}`,
         ),
       };
 }

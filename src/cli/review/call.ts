@@ -25,7 +25,7 @@ import { describeEvent } from '../run/event-text.js';
 import { showOnTerminal } from '../run/terminal.js';
 import { askForReplies } from './ask.js';
 import type { JobEnd } from './background.js';
-import { findUntoldJob, findWorker, followJob, jobFolder, startJob } from './background.js';
+import { findUntoldJob, findWorker, followJob, startJob } from './background.js';
 import { makeConfigFor } from './config.js';
 import { type Naming, nameReview } from './names.js';
 import type { CallFacts } from './scope.js';
@@ -35,7 +35,11 @@ import type { ReviewResult } from './text.js';
 
 export { tell };
 
-export interface ReviewOptions extends Pick<Showing, 'use' | 'jobs' | 'verbose'>, Partial<Replies>, Naming, Telling {
+export interface ReviewOptions
+  extends Pick<Showing, 'use' | 'effort' | 'jobs' | 'verbose'>,
+    Partial<Replies>,
+    Naming,
+    Telling {
   base?: string;
   fresh?: boolean;
   post?: boolean;
@@ -74,9 +78,9 @@ async function announce(repo: Repo, { branch, leaves }: Work): Promise<void> {
 }
 
 /** A person's Ctrl-C stops the review. Whatever else ends this call, such as a CLI's time limit, leaves it running. */
-async function follow(folder: string, options: ReviewOptions, warn: (message: string) => void) {
+async function follow(repo: Repo, name: string, options: ReviewOptions, warn: (message: string) => void) {
   const stop = () => {
-    const worker = findWorker(folder);
+    const worker = findWorker(repo, name);
     if (worker && worker !== process.pid) process.kill(worker, 'SIGINT');
   };
   if (!actorOf(process.env).agent) process.on('SIGINT', stop);
@@ -86,12 +90,12 @@ async function follow(folder: string, options: ReviewOptions, warn: (message: st
     const line = describeEvent(event);
     if (line?.warning) return warn(line.text);
     if (event.type === 'turn-accepted') drafts.delete(event.turn.participant);
-    if ((event.type as string) === 'draft-finished' && 'turn' in event && typeof event.turn === 'object') {
+    if (event.type === 'draft-finished') {
       drafts.set(event.turn.participant, event.turn);
       tellDraft(event.turn, options);
     } else show(event);
   };
-  const end: JobEnd = await followJob(folder, listener).finally(() => process.off('SIGINT', stop));
+  const end: JobEnd = await followJob(repo, name, listener).finally(() => process.off('SIGINT', stop));
   return { ...end, drafts: [...drafts.values()] };
 }
 
@@ -122,20 +126,9 @@ async function readResult(repo: Repo, { work, text }: ReviewRequest, obstacles: 
   };
 }
 
-function failureOf({ reason, message, fix, exitCode }: Stop, others: string | undefined): Failure {
-  const again = ['disput review', others].filter(Boolean).join(' ');
-  if (reason !== 'interrupted')
-    return new Failure(
-      message,
-      fix?.replace(/disput (run|review)\b/g, () => again),
-      exitCode,
-    );
-  return new Failure('interrupted', `\`${again}\` goes on, with the drafts that were finished`, exitCode);
-}
-
 /** Plays the review of `work` as far as it goes without its author. A stop is thrown. */
 export async function playCall(repo: Repo, work: Work, options: ReviewOptions): Promise<ReviewResult & CallFacts> {
-  const { replies = [], text, fresh, use, jobs, verbose, sandbox = true } = options;
+  const { replies = [], text, fresh, use, effort, jobs, verbose, sandbox = true } = options;
   const untrusted = work.isOthers ? { name: work.branch, sandbox } : undefined;
   if (untrusted?.sandbox) checkSandbox();
   const scope = await readScope(repo, work);
@@ -148,16 +141,16 @@ export async function playCall(repo: Repo, work: Work, options: ReviewOptions): 
   };
   for (const message of await listWarnings(repo, work)) warn(message);
   const made = makeConfigFor(repo, work, warn);
-  const folder = jobFolder(repo, work.branch);
 
   async function play(request: ReviewRequest): Promise<ReviewResult & CallFacts> {
     // The same call again must not answer what the approvers have said since, and nobody has read.
     const isRepeated =
-      !findWorker(folder) && JSON.stringify(findUntoldJob(folder)?.request) === JSON.stringify(request);
+      !findWorker(repo, work.branch) &&
+      JSON.stringify(findUntoldJob(repo, work.branch)?.request) === JSON.stringify(request);
     if (!request.fresh && !isRepeated && options.format !== 'github') await announce(repo, work);
-    const isOwn = !isRepeated && startJob(repo, folder, { request, use, jobs, verbose });
-    if (!isOwn && !isRepeated) note(`joining the review that is running (process ${findWorker(folder)})`);
-    const { obstacles, stop, drafts } = await follow(folder, options, warn);
+    const isOwn = !isRepeated && (await startJob(repo, { request, use, effort, jobs, verbose }));
+    if (!isOwn && !isRepeated) note(`joining the review that is running (process ${findWorker(repo, work.branch)})`);
+    const { obstacles, stop, drafts } = await follow(repo, work.branch, options, warn);
     if (!obstacles && isRepeated) return play(request);
     const result = {
       ...(await readResult(repo, request, obstacles ?? { unanswered: [], problems: [] })),
@@ -166,7 +159,8 @@ export async function playCall(repo: Repo, work: Work, options: ReviewOptions): 
     };
     if (!obstacles) {
       tellUnfinished(result, drafts, options);
-      throw failureOf(stop as Stop, result.others);
+      const { message, fix, exitCode } = stop as Stop;
+      throw new Failure(message, fix, exitCode);
     }
     // The job that was joined has approved other work.
     const isOther = !isOwn && result.report?.outcome === 'approved' && !(await findApproval(repo, work));

@@ -12,7 +12,7 @@ import { unguarded } from '../../record/rescue.js';
 import { fullNameOf, listFormerNames } from '../../record/review-base.js';
 import { moveReview } from '../../runner/review/record.js';
 import { othersReview, reviewedBranch, reviewRef } from '../../runner/review/work.js';
-import { findWorker, jobFolder } from './background.js';
+import { findWorker } from './background.js';
 
 export interface Naming {
   branch?: string;
@@ -42,7 +42,7 @@ export async function followRename(repo: Repo): Promise<void> {
   for (const { name, date } of listFormerNames(repo, branch)) {
     if (name === branch || (own && own.date >= date)) return;
     const review = await findCommit(repo, reviewRef(name));
-    const worker = findWorker(jobFolder(repo, name));
+    const worker = findWorker(repo, name);
     // A later review belongs to another branch that has taken the name.
     if (!review || (review.date > date && (await findCommit(repo, `refs/heads/${name}`)))) continue;
     if (worker)

@@ -31,7 +31,7 @@ export interface Closing {
 
 /** Gives `body` the screen, the log, and a signal that Ctrl-C, `kill` and a closed terminal raise. Gives the exit code. */
 export function controlled(showing: Showing, body: (controls: Controls) => Promise<Closing>): Promise<number> {
-  const { use, jobs, as, sync, wait } = showing;
+  const { use, effort, jobs, as, sync, wait } = showing;
   const listeners = [logEvents(), showing.json ? showAsJson(showing) : showOnTerminal(showing)];
   const emit: Listener = (event) => {
     for (const listener of listeners) listener(event);
@@ -43,7 +43,7 @@ export function controlled(showing: Showing, body: (controls: Controls) => Promi
   };
   const play = async (signal: AbortSignal) => {
     try {
-      const { exitCode, print } = await body({ emit, signal, use, jobs, as, sync, wait });
+      const { exitCode, print } = await body({ emit, signal, use, effort, jobs, as, sync, wait });
       if (showing.json) printEvent({ type: 'run-ended', exit_code: exitCode });
       else print();
       return exitCode;

@@ -71,7 +71,7 @@ function describeProgress(event: RunEvent): string | undefined {
     case 'dispute-opened':
       return `opened ${event.dispute}: ${oneLine(event.task)}`;
     case 'resuming':
-      return `the last runner stopped in turn ${event.turn}, which is audited first`;
+      return `going on with turn ${event.turn}, as an earlier run left it`;
     case 'activity-started':
       return describeStart(event);
     case 'refusal':
@@ -96,8 +96,6 @@ function describeProgress(event: RunEvent): string | undefined {
       return `waiting for a turn on ${event.branch} from another machine`;
     case 'set-aside':
       return `set aside what ${event.participant} left uncommitted; to get it back: ${event.restore}`;
-    case 'lock-removed':
-      return `removed ${event.file}, which a stopped git left`;
     case 'rule-broken':
       return formatProblems(event.problems);
     default:

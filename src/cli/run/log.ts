@@ -1,9 +1,32 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { plain } from '../../base/text.js';
 import type { Listener } from '../../runner/events.js';
-import { openLog } from '../../runner/store/log.js';
 import { describeEvent } from './event-text.js';
 
 /** How much of one activity's output the log takes, in characters, besides its end. */
 const LOGGED = 1 << 20;
+
+const MAX_LOG_BYTES = 4 << 20;
+
+/** Gives the function that adds to a log. A full log becomes `.log.old`, in place of the one before. */
+function openLog(file: string): (text: string) => void {
+  let size = 0;
+  return (text) => {
+    try {
+      if (size > MAX_LOG_BYTES) {
+        size = 0;
+        fs.renameSync(file, `${file}.old`);
+      }
+      const line = `${plain(text)}\n`;
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      fs.appendFileSync(file, line, { mode: 0o600 });
+      size += Buffer.byteLength(line);
+    } catch {
+      // A turn is worth more than its log. A full disk shows itself at the next write that matters.
+    }
+  };
+}
 
 /** Writes the events to the run's log file, with the programs' output within bounds. */
 export function logEvents(): Listener {

@@ -20,3 +20,11 @@ export const objectionIds = (value: string, earlier: string[] = []): string[] =>
   ...earlier,
   ...value.toUpperCase().split(','),
 ];
+
+export const effortOption = (): Option =>
+  new Option('--effort <level>', 'how hard every agent reasons, for this call').choices([
+    'low',
+    'medium',
+    'high',
+    'max',
+  ]);

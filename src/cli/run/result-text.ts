@@ -6,7 +6,7 @@ import { shortName } from '../../git/refs.js';
 import type { ItemResult } from '../../runner/backlog/item-disputes.js';
 import type { RunOfAll } from '../../runner/backlog/run-all.js';
 import type { Result } from '../../runner/dispute.js';
-import { Stop } from '../../runner/stop.js';
+import type { Stop } from '../../runner/stop.js';
 import { note, print } from '../output.js';
 import { describeCost, describeUsage } from './event-text.js';
 
@@ -25,6 +25,7 @@ const OUTCOMES: Partial<Record<Stop['reason'], string>> = {
   user: 'waiting for you',
   'by-hand': 'waiting for a turn by hand',
   elsewhere: 'waiting for another runner',
+  'in-the-way': 'waiting for a file of yours',
   claimed: 'claimed by another machine',
   outage: 'provider down',
   broken: 'broke a rule',
@@ -37,7 +38,7 @@ const OUTCOMES: Partial<Record<Stop['reason'], string>> = {
 function cellsOf({ task, branch, stop, turns, usage, unread }: ItemResult): string[] {
   const finished = usage ? 'approved' : `${stop?.message} earlier`;
   const reached = stop && (stop.reason === 'done' ? finished : (OUTCOMES[stop.reason] ?? stop.reason));
-  const outcome = reached ?? (branch ? 'open in another work tree' : unread ? 'not reached' : 'not started');
+  const outcome = reached ?? (branch ? 'played by another runner' : unread ? 'not reached' : 'not started');
   return [
     branch ? shortName(branch) : `(${oneLine(task).slice(0, 40)})`,
     outcome,
@@ -46,21 +47,13 @@ function cellsOf({ task, branch, stop, turns, usage, unread }: ItemResult): stri
   ];
 }
 
-export function printRunOfAll({ rows, usage, cut, args }: RunOfAll): void {
+export function printRunOfAll({ rows, usage, cut }: RunOfAll): void {
   for (const { branch, stop } of rows) {
     if (!branch || !stop || stop.reason === 'done' || stop === cut) continue;
     const fix = `go there with: git switch ${shellQuote(shortName(branch))}\n${stop.fix ?? ''}`;
     print(`${shortName(branch)}: ${stop.message}\n${indent(fix)}\n`);
   }
-  if (cut)
-    printStop(
-      new Stop(
-        cut.reason,
-        cut.message,
-        cut.fix?.replaceAll('disput run', `disput run ${args.join(' ')}`),
-        cut.exitCode,
-      ),
-    );
+  if (cut) printStop(cut);
   if (rows.length === 0) {
     print('the backlog has no unticked work');
     return;

@@ -1,16 +1,5 @@
 import { shellQuote } from '../../base/text.js';
 import type { Status } from '../../runner/status.js';
-import type { RunnerReport } from '../../runner/store/runner-status.js';
-
-/** The command that takes up a runner's work, unless its dispute was ended since. A bare `disput run` would then open another. */
-export function findResume({ branch, dispute, branches }: Status, runner: RunnerReport): string | undefined {
-  const isOpen =
-    runner.branch === branch
-      ? dispute
-      : branches.some((other) => other.branch === runner.branch && other.outcome === 'open');
-  const isOuting = / --(all|worktree)\b/.test(runner.resume ?? '');
-  return ((isOpen || isOuting) && runner.resume) || undefined;
-}
 
 function suggestForIdle({
   review,
@@ -47,7 +36,7 @@ export function suggestNext(status: Status): string {
   if (problems.length) return 'disput decide --done "why"';
   const runners = [...(runner ? [runner] : []), ...otherRunners];
   const isFree = state === 'idle' && !isReviewing;
-  const [resume] = runners.flatMap((each) => ((isFree || each.branch === branch) && findResume(status, each)) || []);
+  const [resume] = runners.flatMap((each) => ((isFree || each.branch === branch) && each.resume) || []);
   const [queued] = status.queued;
   if (queued && !queued.waits) return resume ?? 'disput run';
   if (queued && state === 'idle') return 'disput run "what you had queued"';

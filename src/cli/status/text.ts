@@ -1,7 +1,6 @@
 import { count, indent, oneLine, plain, shortId } from '../../base/text.js';
 import { countTurns } from '../../protocol/moves.js';
 import type { Status } from '../../runner/status.js';
-import { findResume } from './suggestion.js';
 
 type Outline = NonNullable<Status['last']>;
 
@@ -68,18 +67,20 @@ function headline({ branch, dispute, task, turn, next, state, last, question, de
 function runnerLines(status: Status): string[] {
   const { runner, otherRunners } = status;
   const others = otherRunners.map((other) => {
-    const resume = findResume(status, other);
+    const { resume } = other;
     return `${other.branch}: ${other.alive ? 'playing' : 'killed'}, in ${other.worktree}${resume ? `; resume: ${resume}` : ''}`;
   });
   if (!runner) return [];
-  const { alive, pid, branch, at, message, log } = runner;
+  const { alive, pid, branch, at, message, log, resume, seats, reason } = runner;
+  // Somebody has ended the dispute that it was cut short in.
+  if (!alive && !resume && !status.dispute && status.branch === branch && reason !== 'done') return [];
   const doing = alive
     ? `playing ${branch} since ${at} (process ${pid})`
     : `stopped on ${branch} at ${at}: ${clip(message)}`;
-  const resume = findResume(status, runner);
   return [
     `runner: ${doing}`,
     `  log: ${log}`,
+    ...(resume ? seats.map((seat) => `  partial work: ${seat}`) : []),
     ...(resume ? [`  resume: ${resume}`] : []),
     ...listed('other runners', others, 'disput status --json', 2),
   ];

@@ -3,11 +3,8 @@ import os from 'node:os';
 import path from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { configSources } from '../../git/config-sources.js';
-import { records, tryGit } from '../../git/run.js';
-import { ownPath, sharedPath } from '../../record/layout.js';
-import { readSeatLabel } from '../../record/seat.js';
 import { keyFolder, listKeyFiles } from '../key-files.js';
-import type { FenceOptions, Place } from '../types.js';
+import type { FenceOptions } from '../types.js';
 import { cannotStart } from './requirements.js';
 
 const CREDENTIALS = [
@@ -26,8 +23,6 @@ const HOOK_MANAGERS = /^(\.husky|\.githooks|\.?lefthook.*|\.pre-commit-config\.y
 /** sandbox-runtime opens these unasked. */
 const OPENED_BY_RUNTIME = ['/tmp/claude', '~/.npm/_logs', '~/.claude/debug'];
 
-const NO_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined };
-
 export const isWithin = (folder: string, file: string): boolean => `${file}/`.startsWith(path.join(folder, '/'));
 
 const existing = (files: string[]) => files.filter((file) => fs.existsSync(file)).map((file) => fs.realpathSync(file));
@@ -40,19 +35,6 @@ function credentials(env: NodeJS.ProcessEnv): string[] {
     ...configs.flatMap((folder) => CREDENTIALS_IN_CONFIG.map((name) => `${folder}/${name}`)),
     ...CREDENTIAL_VARIABLES.flatMap((name) => (env[name] ? [] : (process.env[name] ?? '').split(':'))).filter(Boolean),
   ];
-}
-
-/** Where the runner keeps copies of the person's untracked files, some of which `deny_read` may name. */
-function copiesOfFiles(place: Place): string[] {
-  const origins = (readSeatLabel(place)?.origins ?? []).flatMap((root) => {
-    const query = ['rev-parse', '--path-format=absolute', '--git-dir', '--git-common-dir'];
-    const [gitDir, commonDir] = records(tryGit({ root: '/' }, ['-C', root, ...query], { env: NO_REPOSITORY }).stdout);
-    return gitDir && commonDir ? [{ gitDir, commonDir }] : [];
-  });
-  return [place, ...origins].flatMap((each) => [
-    ...[each.gitDir, each.commonDir].map((gitDir) => ownPath({ gitDir }, 'runner', 'copies')),
-    sharedPath(each, 'set-aside'),
-  ]);
 }
 
 /**
@@ -87,13 +69,7 @@ export function sandboxSettings(options: FenceOptions, shared: string): SandboxR
       allowWrite,
       // For a denied path that does not exist, bubblewrap would create a placeholder.
       denyWrite: [...existing(git.map(absolute)).filter((file) => !isWithin(file, place.root)), ...unasked],
-      denyRead: [
-        ...credentials(env),
-        keyFolder(),
-        ...listKeyFiles(place),
-        ...existing(copiesOfFiles(place)),
-        ...(lists.deny_read ?? []),
-      ].map(absolute),
+      denyRead: [...credentials(env), keyFolder(), ...listKeyFiles(place), ...(lists.deny_read ?? [])].map(absolute),
     },
   };
 }

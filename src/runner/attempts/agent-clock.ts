@@ -33,7 +33,7 @@ export class AgentClock {
     try {
       return this.askIfCommitted?.() ?? false;
     } catch {
-      // The agent may have left the repository in any state, which is for the audit to tell.
+      // The agent may have left the repository in any state, which is told when it has ended.
       return false;
     }
   }

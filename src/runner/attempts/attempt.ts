@@ -1,13 +1,24 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import type { AgentEvent, Launch, Obstacle } from '../../agents/adapter.js';
 import { adapterFor } from '../../agents/index.js';
 import { Usage } from '../../agents/usage.js';
-import { remove } from '../../base/files.js';
+import { listFolder, saveJson } from '../../base/files.js';
+import { pad } from '../../base/paths.js';
 import { findRefusals } from '../../base/problem.js';
 import { oneLine } from '../../base/text.js';
 import { type FenceResult, fencedEnv, runFenced } from '../../fence/index.js';
-import type { Config, Participant } from '../../schema/types.js';
+import { removeFolders } from '../../fence/scratch.js';
+import type { Repo } from '../../git/repo.js';
+import { ownPath } from '../../record/layout.js';
+import type { SeatRequest } from '../../record/requests.js';
+import { serveRequests } from '../../record/requests.js';
+import { AGENT_VARIABLES } from '../../schema/agents.js';
+import type { Config, Participant, Turn } from '../../schema/types.js';
+import { guardrailsIn } from '../../seat/environment.js';
 import type { Run } from '../run.js';
-import { newScratch, noteAgent } from '../store/children.js';
 import { AgentClock, secondsToRetry } from './agent-clock.js';
 import { tellApart } from './fallbacks.js';
 import { envOptionsFor } from './players.js';
@@ -23,24 +34,50 @@ export interface Ending extends FenceResult {
   acted?: boolean;
 }
 
-export interface Request {
+export interface AttemptRequest {
   player: Participant;
   config: Config;
   prompt: string;
   env: NodeJS.ProcessEnv;
-  isFinished?(): boolean;
+  seat: Repo;
+  conversation: Launch['conversation'];
+  /** True once the agent has committed its turn. One that lingers after that is ended. */
+  isCommitted(): boolean;
+  /** Answers what the agent's commands and hooks ask of the runner. */
+  answer(request: SeatRequest, signal: AbortSignal): Promise<unknown>;
 }
 
 const REFUSALS_TOLD = 20;
 
+/** What makes a process this participant, whichever agent may have started the runner. */
+export const identityOf = (
+  run: string,
+  { participant, role, turn, file }: Pick<Turn, 'participant' | 'role' | 'turn' | 'file'>,
+): NodeJS.ProcessEnv => ({
+  ...Object.fromEntries(AGENT_VARIABLES.map((marker) => [marker, undefined])),
+  DISPUT_PARTICIPANT: participant,
+  DISPUT_ROLE: role,
+  DISPUT_TURN: pad(turn),
+  DISPUT_TURN_FILE: file,
+  DISPUT_RUN: run,
+});
+
+/** An empty folder for one attempt, outside the repository. It is named after the seat, so a killed runner's goes with the next. */
+function newScratch(seat: Repo): string {
+  const prefix = `disput-agent-${createHash('sha1').update(seat.root).digest('hex').slice(0, 12)}-`;
+  const earlier = listFolder(os.tmpdir()).filter((name) => name.startsWith(prefix));
+  removeFolders(earlier.map((name) => path.join(os.tmpdir(), name)));
+  return fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), prefix)));
+}
+
 /** Starts the participant's CLI in the fence, and follows it to its end. */
-export async function attempt(run: Run, request: Request): Promise<Ending> {
-  const { player, config, prompt } = request;
-  const { repo } = run;
-  const { guardrails, limits } = config;
+export async function attempt(run: Run, request: AttemptRequest): Promise<Ending> {
+  const { player, config, prompt, seat, conversation } = request;
+  const { limits } = config;
+  const guardrails = guardrailsIn(seat, config.guardrails);
   const adapter = adapterFor(player);
-  const fence = envOptionsFor(player, config, request.env);
-  const scratch = newScratch(repo);
+  const fence = envOptionsFor(player, { ...config, guardrails }, request.env);
+  const scratch = newScratch(seat);
   const { name: participant } = player;
   const refusals = new Set<string>();
   const told: Pick<Ending, 'usage' | 'barred' | 'error' | 'acted'> = { usage: new Usage() };
@@ -49,7 +86,7 @@ export async function attempt(run: Run, request: Request): Promise<Ending> {
   told.usage.model = player.model;
   const halt = new AbortController();
   const abort = () => halt.abort();
-  const clock = new AgentClock(limits, abort, request.isFinished);
+  const clock = new AgentClock(limits, abort, request.isCommitted);
 
   function action(text: string): void {
     told.acted = true;
@@ -87,7 +124,8 @@ export async function attempt(run: Run, request: Request): Promise<Ending> {
     role: config.roles[player.role] ?? {},
     guardrails,
     prompt,
-    root: repo.root,
+    root: seat.root,
+    conversation,
     scratch,
     env,
     keep: fence.keep,
@@ -100,12 +138,12 @@ export async function attempt(run: Run, request: Request): Promise<Ending> {
         ...fence,
         ...streams,
         env: { ...fence.env, ...added },
-        place: repo,
+        place: seat,
         command: [adapter.program, ...args],
         needs: { domains, writes: [...writes, scratch] },
         // The clock keeps the limit, so that an adapter can cancel its agent first.
         seconds: Infinity,
-        onSpawn: (handle) => noteAgent(repo, handle),
+        onSpawn: (handle) => saveJson(ownPath(seat, 'runner', 'agent.json'), handle),
       });
     },
   };
@@ -113,7 +151,7 @@ export async function attempt(run: Run, request: Request): Promise<Ending> {
   if (run.signal.aborted) abort();
   run.signal.addEventListener('abort', abort);
   try {
-    const ran = await adapter.run(launch, take);
+    const ran = await serveRequests(seat, scratch, request.answer, () => adapter.run(launch, take));
     const result = { ...ran, timedOut: ran.aborted && clock.rang === 'turn' };
     if (result.aborted) told.barred ??= clock.retrying;
     told.usage.incomplete = told.usage.usd === undefined && !result.missing && (!told.barred || told.acted === true);
@@ -123,6 +161,6 @@ export async function attempt(run: Run, request: Request): Promise<Ending> {
   } finally {
     clock.stop();
     run.signal.removeEventListener('abort', abort);
-    remove(scratch);
+    removeFolders([scratch]);
   }
 }

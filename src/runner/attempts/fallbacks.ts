@@ -4,8 +4,8 @@ import { adapterFor } from '../../agents/index.js';
 import { approvers, playsByHand, writers } from '../../protocol/roles.js';
 import type { Config, Participant } from '../../schema/types.js';
 import type { Controls, Run } from '../run.js';
-import type { Absence } from './providers.js';
 import { applySwap } from './swaps.js';
+import type { Absence } from './waiting.js';
 import { secondsAsked } from './waiting.js';
 
 /** A participant as one of its players. `rank` counts its fallbacks from 1. */

@@ -10,10 +10,13 @@ import { DEFAULT_PATH, programFinder } from '../../fence/program.js';
 import { listSecrets } from '../../fence/secrets.js';
 import type { Repo } from '../../git/repo.js';
 import type { Config, Participant } from '../../schema/types.js';
-import { ownEnv } from '../environment.js';
 import type { Controls } from '../run.js';
 import { findSameModels, listPlayers, warnOfSameModels } from './fallbacks.js';
 import { applySwap, checkSwaps, isPlayedByHand } from './swaps.js';
+
+/** The variables that the config sets for a participant, and the names of those that it lets through. */
+const ownEnv = ({ env = [] }: Participant): { set: NodeJS.ProcessEnv; keep: string[] } =>
+  Array.isArray(env) ? { set: {}, keep: env } : { set: env, keep: [] };
 
 /** Why a program cannot play: it is not there, or it said this when it was started. */
 export function cannotRun(player: Participant, said?: string): Failure {

@@ -2,9 +2,27 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Obstacle } from '../../agents/adapter.js';
 import { dollars } from '../../base/text.js';
 import type { Limits } from '../../schema/types.js';
+import { during } from '../events.js';
 import type { Run } from '../run.js';
-import { during } from '../run.js';
 import { interruption, Stop } from '../stop.js';
+
+/** Why one of a participant's players was left for a fallback. */
+export interface Absence {
+  why: string;
+  /** When it can play again, in epoch milliseconds. Infinity if that is not known. */
+  until: number;
+  obstacle?: Obstacle;
+}
+
+/** What one run has learnt of the models' providers. All the seats of a round share it. */
+export interface Providers {
+  /** Seconds in which some participant waited. Waits that overlap count once. */
+  waited: number;
+  /** When the last wait ends, in epoch milliseconds. */
+  waitingUntil: number;
+  /** By participant: an entry for its first player and for each fallback, if that is absent. */
+  absences: Map<string, (Absence | undefined)[]>;
+}
 
 const FIRST_PAUSE = 2;
 const LONGEST_PAUSE = { limit: 900, outage: 120 };
@@ -43,24 +61,20 @@ async function sleepUntil(time: number, signal: AbortSignal): Promise<void> {
     await sleep(Math.min(time - Date.now(), 10_000), undefined, { signal }).catch(() => Promise.reject(interruption()));
 }
 
-function giveUp({ providers }: Run, { name, obstacle: { kind, detail, resetsAt } }: Stall): Stop {
-  const otherwise = `or play with another agent: disput run --use ${name}=AGENT`;
+function giveUp({ providers, again }: Run, { name, obstacle: { kind, detail, resetsAt } }: Stall): Stop {
+  const otherwise = `or play with another agent: add --use ${name}=AGENT`;
   if (resetsAt && resetsAt > Date.now()) {
     const when = new Date(resetsAt).toLocaleString('sv-SE', { dateStyle: 'short', timeStyle: 'short' });
     const message = `${name} is at a quota that resets at ${when}, which is beyond limits.wait_seconds: ${detail}`;
-    return new Stop('quota', message, `after that: disput run\n${otherwise}`);
+    return new Stop('quota', message, `after that: ${again}\n${otherwise}`);
   }
   const after = `after ${providers.waited} s of waiting (limits.wait_seconds): ${detail}`;
   return kind === 'outage'
-    ? new Stop(
-        'outage',
-        `${name} still cannot reach its provider ${after}`,
-        `when it is back: disput run\n${otherwise}`,
-      )
+    ? new Stop('outage', `${name} still cannot reach its provider ${after}`, `when it is back: ${again}\n${otherwise}`)
     : new Stop(
         'quota',
         `${name} is still at a quota or rate limit ${after}`,
-        `when the limit is lifted: disput run\n${otherwise}`,
+        `when the limit is lifted: ${again}\n${otherwise}`,
       );
 }
 
@@ -81,13 +95,13 @@ export async function waitForProvider(run: Run, limits: Limits, stall: Stall): P
   providers.waited += Math.max(0, seconds - secondsUntil(providers.waitingUntil));
   providers.waitingUntil = Math.max(providers.waitingUntil, until);
   const cause = isOutage ? 'outage' : 'quota';
-  await during(run, { doing: 'wait', participant, cause, seconds, detail: obstacle.detail }, () =>
+  await during(run.emit, { doing: 'wait', participant, cause, seconds, detail: obstacle.detail }, () =>
     sleepUntil(until, run.signal),
   );
 }
 
-export function assertBudget({ usage }: Run, { usd }: Limits): void {
+export function assertBudget({ spending: [usage], again }: Run, { usd }: Limits): void {
   if (usd === undefined || (usage.usd ?? 0) < usd) return;
   const message = `this run has cost ${dollars(usage.usd ?? 0)}${usage.incomplete ? ' + unknown' : ''}, and limits.usd is ${usd}`;
-  throw new Stop('budget', message, 'to spend as much again: disput run');
+  throw new Stop('budget', message, `to spend as much again: ${again}`);
 }

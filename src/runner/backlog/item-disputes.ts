@@ -15,7 +15,7 @@ import type { Folder } from '../../record/state.js';
 import { foldersAt, readTurnEntry, stateAt } from '../../record/state.js';
 import type { BacklogItem } from '../../schema/backlog-item.js';
 import { essenceOf, pendingWork, tookUp } from '../../schema/backlog-item.js';
-import { waitingIn } from '../loop.js';
+import { waitingIn } from '../dispute.js';
 import { fetchClaims } from '../relay/claims.js';
 import type { Run } from '../run.js';
 import type { Reason } from '../stop.js';

@@ -1,114 +1,86 @@
 import { Usage } from '../../agents/usage.js';
+import { freeName } from '../../base/text.js';
 import type { Commit } from '../../git/objects.js';
-import { readCommit } from '../../git/objects.js';
-import { currentBranch, shortName } from '../../git/refs.js';
-import { listWorktrees } from '../../git/switch.js';
-import { readCheckout } from '../../record/branch-state.js';
+import { findCommit, readCommit } from '../../git/objects.js';
+import { shortName } from '../../git/refs.js';
+import type { BranchState } from '../../record/branch-state.js';
 import type { BacklogItem } from '../../schema/backlog-item.js';
 import type { Config } from '../../schema/types.js';
 import { land } from '../../turns/land.js';
 import type { Opening } from '../../turns/start.js';
 import { slugify } from '../../turns/start.js';
 import { assertBudget } from '../attempts/waiting.js';
-import { conclude, openDispute, playDispute } from '../dispute.js';
-import { describeLastDispute } from '../loop.js';
-import { assertCanCommit } from '../preflight.js';
+import { conclude, describeLastDispute, findTurnNumber, openDispute, playOpen, takeBranch } from '../dispute.js';
 import { claim, claimedElsewhere, dropClaim, mayJoin } from '../relay/claims.js';
 import { trackingRef } from '../relay/remote.js';
 import { assertSoundIncoming, synchronize } from '../relay/sync.js';
-import { assertTrustedHere } from '../relay/trust.js';
+import { assertTrustedAt } from '../relay/trust.js';
 import type { Run } from '../run.js';
-import { asStop, interruption, type Stop } from '../stop.js';
-import { branchFor, freeName } from '../worktree/run-worktree.js';
+import { asStop, interruption } from '../stop.js';
+import { branchTarget, moveTarget, readOpenAt } from '../target.js';
+import { branchFor } from '../worktree.js';
 import type { ItemDisputes, ItemResult } from './item-disputes.js';
-import type { Origin } from './origin.js';
-import { goHome, goToBranch } from './origin.js';
 
 /** What all items of one `run --all` share. */
-export interface ItemPlan extends Origin {
-  config: Config;
+export interface ItemPlan {
+  /** The person's branch, and the commit there that every item's branch starts from. */
+  from: BranchState & { head: Commit };
   /** How each item's dispute is opened. */
   opening: Pick<Opening, 'next' | 'plan'>;
   disputes: ItemDisputes;
   land?: boolean;
 }
 
-/** The branch for an item that has no dispute yet. */
-function chooseBranch(
-  { home, start, disputes: { branches } }: ItemPlan,
-  item: BacklogItem,
-  elsewhere: string[],
-): string {
-  // A branch that is still at the starting commit is one whose runner was killed before turn 0.
-  const isFree = (name: string) => {
-    const branch = branchFor(name, branches);
-    return (branches.get(branch) ?? start) === start && branch !== home && !elsewhere.includes(branch);
-  };
-  return branchFor(freeName(slugify(item.text), isFree), branches);
-}
-
-/** Under --sync, brings the item's branch level with the remote. False if another machine has claimed that branch first. */
-async function share(run: Run, plan: ItemPlan, remote: string, branch: string, isNew: boolean): Promise<boolean> {
-  if (await claim(run, remote, branch, plan.start)) {
-    if (!isNew) await synchronize(run, branch);
+/** Opens the item's dispute, or takes it from the remote. False if another machine has claimed that branch first. */
+async function prepareBranch(run: Run, plan: ItemPlan, item: BacklogItem, branch: string, isKnown: boolean) {
+  const { repo } = run;
+  const { disputes, from } = plan;
+  const { remote } = disputes;
+  if (!isKnown) await openDispute(run, from, branch, { ...plan.opening, item }, true);
+  if (!remote) return true;
+  if (isKnown && !disputes.local.has(branch)) {
+    const tip = await readCommit(repo, disputes.branches.get(branch) as string);
+    await assertSoundIncoming(repo, tip, from.head.id, shortName(trackingRef(remote, branch)));
+    await moveTarget(run, branchTarget(branch), undefined, tip);
+  }
+  await assertTrustedAt(repo, await readCommit(repo, branch), `on ${shortName(branch)}`);
+  if (await claim(run, remote, branch, from.head.id)) {
+    if (isKnown) await synchronize(run, branch);
     return true;
   }
-  await goHome(run, plan, plan.config);
-  await dropClaim(run, branch, plan.start);
+  await dropClaim(run, branch, from.head.id);
   return false;
 }
 
-async function playOrSkip(run: Run): Promise<Pick<ItemResult, 'usage'> & { stop: Stop }> {
-  const { dispute, head } = await readCheckout(run.repo);
-  return dispute
-    ? playDispute(run, {}, { checked: true })
-    : { stop: await describeLastDispute(run.repo, head as Commit) };
+/** No work tree has the branch, so the project's hooks see the landed commit in a seat. */
+async function landItem(run: Run, branch: string, config: Config): Promise<void> {
+  const { commit, subject } = await land(run.repo, {
+    branch,
+    passHooks: ({ tree, parents, message }) =>
+      run.checks.passHooks({ branch, head: parents[0] as string, tree, config, participant: 'user' }, message, {}),
+  });
+  run.emit({ type: 'landed', branch: shortName(branch), commit, subject });
 }
 
-/** Opens or resumes the item's dispute on `branch`, and plays. Gives nothing if another machine was first to claim it. */
-async function playOnBranch(
-  run: Run,
-  plan: ItemPlan,
-  item: BacklogItem,
-  branch: string,
-  isKnown: boolean,
-): Promise<ItemResult | undefined> {
+async function playOnBranch(run: Run, plan: ItemPlan, item: BacklogItem, branch: string): Promise<ItemResult> {
   const { repo } = run;
-  const { config, disputes, start } = plan;
-  const { remote } = disputes;
-  const tip =
-    isKnown && !disputes.local.has(branch)
-      ? await readCommit(repo, disputes.branches.get(branch) as string)
-      : undefined;
-  if (tip && remote) await assertSoundIncoming(repo, tip, start, shortName(trackingRef(remote, branch)));
-  await goToBranch(run, plan, config, branch, tip?.id);
-  if (remote) {
-    await assertTrustedHere(repo);
-    run.lock.claim(branch);
-    if (!isKnown) await openDispute(run, { ...plan.opening, item });
-    if (!(await share(run, plan, remote, branch, !isKnown))) return undefined;
-  }
   run.emit({ type: 'item-started', branch: shortName(branch), task: item.text });
-  const { stop, usage } = await (isKnown || remote
-    ? playOrSkip(run)
-    : playDispute(run, { ...plan.opening, item }, { checked: true }));
+  const head = await readCommit(repo, branch);
+  const open = await readOpenAt(repo, branchTarget(branch), head);
+  const { stop, usage } = open
+    ? await playOpen(run, open)
+    : { stop: await describeLastDispute(repo, head), usage: undefined };
   run.emit({ type: 'item-stopped', branch: shortName(branch), message: stop.message });
-  if (run.signal.aborted)
-    return { task: item.text, branch, turns: (await readCheckout(repo)).dispute?.last, stop, usage };
-  await disputes.refresh({ fetch: false });
-  const turns = (await disputes.find(item))?.turns;
-  if (plan.land && stop.reason === 'done') {
-    const { commit, subject } = await land(repo);
-    run.emit({ type: 'landed', branch: shortName(branch), commit, subject });
-  }
+  const tip = await readCommit(repo, branch);
+  const turns = (await readOpenAt(repo, branchTarget(branch), tip))?.dispute?.last ?? findTurnNumber(tip);
+  if (plan.land && stop.reason === 'done') await landItem(run, branch, plan.from.config);
   return { task: item.text, branch, turns, stop, usage };
 }
 
-/** Skips an item that is finished or waits. Else it chooses its branch, and plays there. */
+/** Skips an item that is finished, waits, or is another runner's. Else it chooses its branch, and plays there. */
 export async function playItem(run: Run, plan: ItemPlan, item: BacklogItem): Promise<ItemResult> {
   const { repo } = run;
-  const { config, disputes } = plan;
-  const { remote } = disputes;
+  const { from, disputes } = plan;
   if (run.signal.aborted) throw interruption();
   const settle = async (): Promise<[ItemResult | undefined, boolean]> => {
     const row = await disputes.find(item);
@@ -124,20 +96,24 @@ export async function playItem(run: Run, plan: ItemPlan, item: BacklogItem): Pro
     [known, isSettled] = await settle();
   }
   if (known && isSettled) return known;
-  const current = currentBranch(repo);
-  const elsewhere = listWorktrees(repo).flatMap(({ branch }) => (branch === current ? [] : (branch ?? [])));
-  if (known && elsewhere.includes(known.branch ?? '')) return known;
-  assertBudget(run, config.limits);
-  await assertCanCommit(run, config);
-
-  const branch = known?.branch ?? chooseBranch(plan, item, elsewhere);
+  assertBudget(run, from.config.limits);
+  const { branches } = disputes;
+  const branch =
+    known?.branch ??
+    branchFor(
+      freeName(slugify(item.text), (name) => !branches.has(branchFor(name, branches))),
+      branches,
+    );
+  if (!(await run.lock.tryTake(branch))) return known ?? { task: item.text, branch };
   try {
-    const row = await playOnBranch(run, plan, item, branch, known !== undefined);
-    if (row) return row;
+    await takeBranch(run, branch);
+    const isOvertaken = !known && (await findCommit(repo, branch));
+    if (!isOvertaken && (await prepareBranch(run, plan, item, branch, known !== undefined)))
+      return await playOnBranch(run, plan, item, branch);
   } catch (error) {
     // Where no dispute is open yet, the cause is not the item's.
-    if (!remote || run.signal.aborted || !(known || (await readCheckout(repo)).dispute)) throw error;
-    const { stop } = await conclude(run, config, { branch, stop: await asStop(run, error), usage: new Usage() });
+    if (run.signal.aborted || !(known || (await findCommit(repo, branch)))) throw error;
+    const { stop } = await conclude(run, from.config, { branch, stop: await asStop(run, error), usage: new Usage() });
     return { task: item.text, branch, turns: known?.turns, stop };
   }
   await disputes.refresh();

@@ -2,15 +2,13 @@
 
 import { findCommit, readCommit } from '../../git/objects.js';
 import { isAncestor, listRefs, mergeBase, shortName } from '../../git/refs.js';
-import { putRef } from '../../record/ref-values.js';
-import { rescue } from '../../record/rescue.js';
+import { rescue, unguarded } from '../../record/rescue.js';
 import { stateAt } from '../../record/state.js';
-import { vouch } from '../audit/journal.js';
 import type { Run } from '../run.js';
+import { readState } from '../state.js';
 import { Stop } from '../stop.js';
-import { dropTurnInPlay } from '../store/turn-in-play.js';
 import { fetchBranches, trackingRef } from './remote.js';
-import { pushRefused, pushTurns, readSynced } from './sync.js';
+import { pushRefused, pushTurns } from './sync.js';
 
 /** Both spellings of an item's branch start so. */
 const ITEM_BRANCHES = 'refs/heads/disput';
@@ -27,7 +25,7 @@ export async function claim(run: Run, remote: string, branch: string, start: str
   const { repo } = run;
   const ours = await readCommit(repo, branch);
   const findTheirs = () => findCommit(repo, trackingRef(remote, branch));
-  if (!(await findTheirs()) && !readSynced(repo)[branch]) {
+  if (!(await findTheirs()) && !readState(repo, branch).synced) {
     const fault = await pushTurns(run, branch, remote, ours);
     if (!fault) return true;
     await fetchBranches(run, remote, branch, 0);
@@ -51,9 +49,7 @@ export async function dropClaim(run: Run, branch: string, start: string): Promis
       message: `another machine has claimed ${shortName(branch)}; the turns played here are kept as ${kept}`,
     });
   }
-  vouch(repo, { ref: branch, run: run.id });
-  putRef(repo, branch, undefined);
-  dropTurnInPlay(repo);
+  unguarded(repo, ['update-ref', '-d', branch, ours.id]);
 }
 
 /** Another machine's item is joined only for the participants of --as, and never by a machine that could have claimed it. */

@@ -8,7 +8,7 @@ import type { JudgedDispute } from '../../record/outcome.js';
 import { readOutcome } from '../../record/outcome.js';
 import { replay } from '../../record/replay.js';
 import type { Run } from '../run.js';
-import { loadRelayRun } from '../store/relay-run.js';
+import { findRelayOptions } from '../state.js';
 import { fetchBranches, findRemote } from './remote.js';
 
 /** Whether the default branch, or any other than `branch`, has the commit. */
@@ -35,8 +35,7 @@ export async function findFinishedHere(run: Run, checkout: Checkout): Promise<Ju
   if (dispute || !branch || !head || !(await replay(repo, head)).turn) return undefined;
   const folder = await lastDispute(repo, head.id);
   if (!folder) return undefined;
-  const relayRun = loadRelayRun(repo, folder.name);
   const patience = state.config?.value?.limits.wait_seconds ?? 0;
-  const isOwn = relayRun ? relayRun.branch === branch : !(await isOnOtherBranch(run, branch, head.id, patience));
+  const isOwn = findRelayOptions(repo, branch, folder.name) || !(await isOnOtherBranch(run, branch, head.id, patience));
   return isOwn ? readOutcome(repo, head, folder) : undefined;
 }

@@ -1,25 +1,24 @@
 // `run --as` and `run --sync`: one dispute, played by several machines.
 
 import { Usage } from '../../agents/usage.js';
-import { shortName } from '../../git/refs.js';
+import { currentBranch, shortName } from '../../git/refs.js';
 import { listPlayable } from '../../protocol/queue.js';
 import type { BranchState } from '../../record/branch-state.js';
-import { readBranchState, readCheckout, requireBranch } from '../../record/branch-state.js';
+import { requireBranch } from '../../record/branch-state.js';
 import { listQueued } from '../../record/queue.js';
 import { isSameText } from '../../schema/backlog-item.js';
 import type { Opening } from '../../turns/start.js';
 import { knownParticipant } from '../../turns/start.js';
 import type { Result } from '../dispute.js';
-import { conclude, playDispute, playHere, resume } from '../dispute.js';
-import { describeLastDispute } from '../loop.js';
+import { conclude, describeLastDispute, findUntoldEnd, noteDispute, playDispute, takeBranch } from '../dispute.js';
 import type { Run } from '../run.js';
+import { findRelayOptions, readState } from '../state.js';
 import type { Reason } from '../stop.js';
 import { asStop, Stop } from '../stop.js';
-import { loadRelayRun, noteRelayRun } from '../store/relay-run.js';
-import { formatRunCommand, listControlOptions } from '../store/runner-status.js';
+import { readBranch } from '../target.js';
 import { findFinishedHere } from './finished.js';
 import { findRemote, pause } from './remote.js';
-import { readSynced, synchronize } from './sync.js';
+import { synchronize } from './sync.js';
 import { assertTrustedHere } from './trust.js';
 
 const WAITS: Reason[] = ['elsewhere', 'user', 'by-hand'];
@@ -45,50 +44,44 @@ async function waitForRemote(run: Run, { config, dispute, ledger }: BranchState,
  * Brings the branch level with the remote, and tells whether the run is to open a dispute if none is open then. A
  * repeated command takes up the dispute that it began, however far that has come since, and opens no second one.
  */
-async function catchUp(
-  run: Run,
-  before: BranchState,
-  { task }: Opening,
-  resumed?: { task?: string },
-): Promise<boolean> {
+async function catchUp(run: Run, before: BranchState, { task }: Opening): Promise<boolean> {
   const { repo } = run;
   const branch = requireBranch(before);
   const finished = await findFinishedHere(run, before);
   const isUnsent =
-    finished && loadRelayRun(repo, finished.dispute.name) && readSynced(repo)[branch] !== before.head?.id;
+    finished &&
+    findRelayOptions(repo, branch, finished.dispute.name) &&
+    readState(repo, branch).synced !== before.head?.id;
   const followed = run.sync && (await synchronize(run, branch));
-  if (task === undefined) return !run.as && !before.dispute && !resumed && !isUnsent;
-  const arrived = followed ? await findFinishedHere(run, await readCheckout(repo)) : undefined;
+  if (task === undefined) return !run.as && !before.dispute && !isUnsent;
+  const arrived = followed ? await findFinishedHere(run, await readBranch(repo, branch)) : undefined;
   const approved = [finished, arrived].filter((each) => each?.outcome === 'approved').map((each) => each?.dispute);
-  const begun = [resumed, ...[before.dispute, ...approved].map((dispute) => dispute?.turns[0])];
+  const begun = [before.dispute, ...approved].map((dispute) => dispute?.turns[0]);
   return !begun.some((turn) => turn && isSameText(task, turn.task));
 }
 
-async function playWithOthers(run: Run, given: Opening): Promise<Result> {
+async function playWithOthers(run: Run, branch: string, given: Opening): Promise<Result> {
   const { repo } = run;
   if (run.sync) await assertTrustedHere(repo);
-  const resumed = await resume(run);
-  if (resumed && resumed.stop.reason !== 'done') return resumed;
-  let state = await readBranchState(repo);
-  const branch = requireBranch(state);
+  let state = await readBranch(repo, branch);
   for (const name of run.as ?? []) knownParticipant(state.config, name);
   if (run.sync) await findRemote(repo, branch);
-  noteRelayRun(run, state);
+  noteDispute(run, state);
   const usage = new Usage();
   const ended = (stop: Stop) => conclude({ ...run, wait: false }, state.config, { branch, stop, usage });
   let opening = given;
-  let hadDispute = Boolean(state.dispute ?? resumed);
+  let hadDispute = Boolean(state.dispute);
 
   try {
-    let mayOpen = await catchUp(run, state, given, resumed);
+    let mayOpen = await catchUp(run, state, given);
     for (;;) {
-      state = await readBranchState(repo);
+      state = await readBranch(repo, branch);
       if (state.dispute || mayOpen) {
-        const result = await playDispute(run, opening);
+        const result = await playDispute(run, branch, opening);
         usage.add(result.usage);
         [opening, mayOpen, hadDispute] = [{}, false, true];
         if (!run.wait || !WAITS.includes(result.stop.reason)) return { ...result, usage };
-        state = await readBranchState(repo);
+        state = await readBranch(repo, branch);
       } else if (!run.wait || hadDispute || (await findFinishedHere(run, state))) {
         const { head } = state;
         return ended(head ? await describeLastDispute(repo, head) : new Stop('done', 'this branch has no commit'));
@@ -104,12 +97,10 @@ async function playWithOthers(run: Run, given: Opening): Promise<Result> {
   }
 }
 
-/** What `disput run` does in one work tree, with or without others. */
-export async function playRelay(run: Run, opening: Opening): Promise<Result> {
-  if (!run.sync && !run.as) return playHere(run, opening);
-  const result = await playWithOthers(run, opening);
-  const { reason, message, fix, exitCode } = result.stop;
-  // Without its options, the next run would play the other machines' participants.
-  const again = fix?.replace(/disput run(?=`|$)/gm, () => formatRunCommand(listControlOptions(run)));
-  return { ...result, stop: new Stop(reason, message, again, exitCode) };
+/** What `disput run` does on the branch that is checked out, with or without others. */
+export async function playHere(run: Run, opening: Opening): Promise<Result> {
+  const branch = requireBranch({ branch: currentBranch(run.repo) });
+  await takeBranch(run, branch);
+  if (run.sync || run.as) return playWithOthers(run, branch, opening);
+  return (await findUntoldEnd(run, branch, opening)) ?? playDispute(run, branch, opening);
 }

@@ -1,42 +1,26 @@
 // Keeps a dispute's branch level with the remote's.
 
-import { loadJson, saveJson } from '../../base/files.js';
 import { Refusal } from '../../base/problem.js';
-import { listOf, shellQuote, shortId } from '../../base/text.js';
-import { listChanges } from '../../git/changes.js';
-import { keepIgnored } from '../../git/ignored.js';
+import { shellQuote, shortId } from '../../base/text.js';
 import type { Commit } from '../../git/objects.js';
 import { findCommit, readCommit } from '../../git/objects.js';
 import { isAncestor, revList, shortName } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
-import { tryGit } from '../../git/run.js';
-import { uncommitted } from '../../git/work-tree.js';
 import { isUsers } from '../../protocol/step.js';
-import { ownPath } from '../../record/layout.js';
 import { replay } from '../../record/replay.js';
-import { rescue, unguarded } from '../../record/rescue.js';
-import { moveAside, newAsideFolder } from '../../record/set-aside.js';
+import { rescue } from '../../record/rescue.js';
 import { stateAt } from '../../record/state.js';
-import { findObstacle } from '../audit/belongings.js';
-import { assertSoundUpTo } from '../audit/commits.js';
-import { clearLeftovers } from '../audit/leftovers.js';
-import { swapTip } from '../commit/seal.js';
-import { assertNoEdits } from '../preflight.js';
+import { assertSoundUpTo } from '../accept.js';
 import type { Run } from '../run.js';
+import { changeState, readState } from '../state.js';
 import { BranchStop } from '../stop.js';
-import { listMadeBySetup } from '../store/made-by-setup.js';
-import { loadTurnInPlay, saveTurnInPlay } from '../store/turn-in-play.js';
 import type { BadEnding } from '../supervised.js';
+import { branchTarget, moveTarget } from '../target.js';
 import { fetchBranches, findRemote, pushBranch, trackingRef } from './remote.js';
 import { assertTrustedAt } from './trust.js';
 
-/** By branch, the last commit that this clone knows the remote to have had. */
-const syncedFile = (repo: Repo) => ownPath(repo, 'runner', 'synced.json');
-export const readSynced = (repo: Repo) => loadJson<Record<string, string>>(syncedFile(repo)) ?? {};
-
-function noteSynced(repo: Repo, branch: string, id: string | undefined): void {
-  saveJson(syncedFile(repo), { ...readSynced(repo), [branch]: id });
-}
+const noteSynced = (repo: Repo, branch: string, synced: string | undefined) =>
+  changeState(repo, branch, (state) => Object.assign(state, { synced }));
 
 const isTurnCommit = async (repo: Repo, commit: Commit) => (await replay(repo, commit)).dispute !== undefined;
 
@@ -51,23 +35,7 @@ export async function assertSoundIncoming(repo: Repo, theirs: Commit, known: str
   }
 }
 
-/** Git refuses to check out over an untracked file, and overwrites an ignored one. One that `setup` made can go. */
-async function makeRoom(repo: Repo, ours: Commit, theirs: Commit, where: string): Promise<void> {
-  const changes = await listChanges(repo, theirs.tree, [ours.tree]);
-  const taken = changes.flatMap(({ status, path }) => (status === 'added' && findObstacle(repo, path)) || []);
-  if (taken.length === 0) return;
-  const loose = new Set([...uncommitted(repo).untracked, ...keepIgnored(repo, taken)]);
-  const [inTheWay, made] = [[...new Set(taken)].filter((file) => loose.has(file)), new Set(listMadeBySetup(repo))];
-  const persons = inTheWay.filter((file) => !made.has(file));
-  if (persons.length) {
-    const message = `${where} has files that are untracked here: ${listOf(persons)}`;
-    throw new BranchStop('error', message, 'move yours away, then run the same command again');
-  }
-  const folder = newAsideFolder(repo, 'setup');
-  for (const file of inTheWay) moveAside(repo, file, folder);
-}
-
-/** Moves the branch and the work tree to the remote's commit. No hook runs, since one could come from that commit. */
+/** Moves the branch to the remote's commit. */
 async function follow(run: Run, branch: string, ours: Commit, theirs: Commit, remote: string): Promise<Commit> {
   const { repo } = run;
   const where = shortName(trackingRef(remote, branch));
@@ -83,16 +51,8 @@ async function follow(run: Run, branch: string, ours: Commit, theirs: Commit, re
     );
   }
   await assertSoundIncoming(repo, theirs, ours.id, where);
-  const inPlay = loadTurnInPlay(repo);
-  if (inPlay?.branch === branch && inPlay.partial.length) {
-    clearLeftovers(run, { ...inPlay, untracked: assertNoEdits(repo, (file) => inPlay.partial.includes(file)) });
-    saveTurnInPlay(repo, inPlay, { partial: [] });
-  }
-  await makeRoom(repo, ours, theirs, where);
   const kept = own.length ? rescue(repo, `${shortName(branch)}-overtaken`, ours.id) : undefined;
-  tryGit(repo, ['update-index', '-q', '--refresh']);
-  unguarded(repo, ['read-tree', '-m', '-u', '--no-recurse-submodules', ours.id, theirs.id]);
-  swapTip(repo, { ref: branch, id: theirs.id, run: run.id }, ours.id, `follow ${where}`);
+  await moveTarget(run, branchTarget(branch), ours, theirs);
   run.emit({ type: 'followed', remote: where, commit: theirs.id, rescue: kept });
   return theirs;
 }
@@ -142,7 +102,7 @@ export async function synchronize(run: Run, branch: string, refused?: BadEnding)
   const remote = await findRemote(repo, branch);
   const ours = await readCommit(repo, branch);
   const state = await stateAt(repo, ours.tree);
-  const synced = readSynced(repo)[branch] ?? (await findCommit(repo, trackingRef(remote, branch)))?.id;
+  const synced = readState(repo, branch).synced ?? (await findCommit(repo, trackingRef(remote, branch)))?.id;
   noteSynced(repo, branch, synced);
   await fetchBranches(run, remote, branch, state.config?.value?.limits.wait_seconds ?? 0);
   const theirs = await findCommit(repo, trackingRef(remote, branch));

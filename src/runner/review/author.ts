@@ -4,6 +4,7 @@ import { stringify } from 'yaml';
 import { Failure } from '../../base/errors.js';
 import { HOME } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
+import { Refusal } from '../../base/problem.js';
 import type { Commit } from '../../git/objects.js';
 import { entryAt } from '../../git/objects.js';
 import { editTree } from '../../git/snapshot.js';
@@ -15,11 +16,12 @@ import { identifyCode } from '../../record/code.js';
 import { CHECKED_OUT, FOLLOWS } from '../../record/review-notes.js';
 import type { Answer } from '../../schema/types.js';
 import { nextAfter } from '../../turns/skeleton.js';
-import type { Subject } from '../checks/checks.js';
-import { subjectOfTurn } from '../checks/checks.js';
+import { accept } from '../accept.js';
+import type { Subject } from '../checks.js';
+import { subjectOfTurn } from '../checks.js';
 import type { Run } from '../run.js';
 import { interruption } from '../stop.js';
-import { judgeReviewTurn, readReviewBase, writeReviewTurn } from './record.js';
+import { readReviewBase, reviewTarget } from './record.js';
 import type { Work } from './work.js';
 
 /** One answer of the author's. */
@@ -51,9 +53,7 @@ async function answerAll(run: Run, due: DueTurn, subject: Subject, replies: Repl
     if (!proof || replies.some((reply) => reply.id === id && !reply.unlessProved)) continue;
     const since = (thread.findLast(({ says }) => says === 'upheld') ?? objection).turn;
     if (!isChanged && !changedAfter(due.ledger, since)) continue;
-    const result = await run.checks.tryProof(subject, proofTrial(due.dispute.name, objection, 'fixed'), {
-      again: true,
-    });
+    const result = await run.checks.tryProof(subject, proofTrial(due.dispute.name, objection, 'fixed'));
     if (passes(result)) cured.push({ id, reply: 'fixed', note: 'Its proof passes now.' });
   }
   const byId = [...cured, ...copyAnswers(owed, replies)];
@@ -89,7 +89,8 @@ export async function playAuthor(
   const { repo } = run;
   const code = await editTree(repo, work.tree, { [HOME]: await entryAt(repo, due.head.tree, HOME) });
   const isRebased = (await readReviewBase(repo, due)).base !== work.base;
-  const subject = { ...subjectOfTurn(repo, due), tree: code, apart: true, base: isRebased ? work.base : undefined };
+  const merging = isRebased ? [work.base] : [];
+  const subject = { ...subjectOfTurn(due), tree: code, merging };
   const { answers, unanswered, isChanged } = await answerAll(run, due, subject, replies.replies, earlier);
   if (run.signal.aborted) throw interruption();
   if (unanswered.length) return { unanswered, problems: [] };
@@ -107,11 +108,11 @@ export async function playAuthor(
   const body = (due.number > 1 && replies.text) || 'The work as it is now.';
   const bytes = `---\n${stringify(fields, { blockQuote: 'literal', lineWidth: 0 })}---\n\n${body}\n`;
   const tree = await editTree(repo, code, { [due.file]: { bytes } });
-  const candidate = { tree, parents: [due.head.id, ...(isRebased ? [work.base] : [])] };
-  const judgement = await judgeReviewTurn(repo, candidate);
-  const problems = judgement.problems.length
-    ? judgement.problems
-    : (await run.checks.judge({ ...subject, tree }, judgement.trials)).problems;
-  if (run.signal.aborted) throw interruption();
-  return problems.length ? { unanswered: [], problems } : writeReviewTurn(repo, candidate, judgement);
+  const wording = { summary: `turn ${due.number} by ${due.next}` };
+  try {
+    return (await accept(run, reviewTarget(work.branch), { tree, head: due.head, merging, wording })).commit;
+  } catch (error) {
+    if (error instanceof Refusal) return { unanswered: [], problems: error.problems };
+    throw error;
+  }
 }

@@ -1,17 +1,11 @@
 // A review's turns are commits that no branch and no work tree ever holds.
 
 import { CONFIG, turnFile } from '../../base/paths.js';
-import { Refusal } from '../../base/problem.js';
 import type { Commit } from '../../git/objects.js';
 import { findCommit, readCommit } from '../../git/objects.js';
 import { listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
-import { git, tryGit } from '../../git/run.js';
 import { editTree } from '../../git/snapshot.js';
-import type { Judgement } from '../../protocol/judge.js';
-import { judge } from '../../protocol/judge.js';
-import { trailersOf } from '../../protocol/rules/trailers.js';
-import { isUsers } from '../../protocol/step.js';
 import type { BranchState, DueTurn } from '../../record/branch-state.js';
 import { readStateAtCommit, requireDueTurn } from '../../record/branch-state.js';
 import { findDiffBase } from '../../record/diff-base.js';
@@ -20,21 +14,26 @@ import { unguarded } from '../../record/rescue.js';
 import { FOLLOWS, readNote } from '../../record/review-notes.js';
 import { stateAt } from '../../record/state.js';
 import type { Candidate } from '../../record/step.js';
-import { readStep } from '../../record/step.js';
 import { RECORD_PREFIX, wordMessage } from '../../turns/commit-message.js';
 import type { Decision } from '../../turns/decide.js';
 import { decisionFields } from '../../turns/decide.js';
 import { usersTurn } from '../../turns/skeleton.js';
-import { vouch } from '../audit/journal.js';
-import { listRuns } from '../store/lock.js';
+import { judgeTurn, writeTurn } from '../accept.js';
+import type { Target } from '../target.js';
 import type { EarlierBase } from './work.js';
 import { reviewRef } from './work.js';
 
 export const AUTHOR = 'author';
 
-/** A review's state at one of its commits. Its branch is the one under review, which the seats show. */
+/** A review's seats show the branch that is under review. */
+export const reviewTarget = (branch: string): Target => ({
+  ref: reviewRef(branch),
+  branch: `refs/heads/${branch === 'HEAD' ? 'review' : branch}`,
+  isReview: true,
+});
+
 export const readReviewAt = (repo: Repo, branch: string, commit: Commit): Promise<BranchState> =>
-  readStateAtCommit(repo, `refs/heads/${branch === 'HEAD' ? 'review' : branch}`, commit);
+  readStateAtCommit(repo, reviewTarget(branch).branch, commit);
 
 export async function findOpenReview(repo: Repo, branch: string): Promise<DueTurn | undefined> {
   const tip = await findCommit(repo, reviewRef(branch));
@@ -52,38 +51,13 @@ export async function readReviewBase(repo: Repo, { head, number, ledger }: DueTu
   };
 }
 
-export const judgeReviewTurn = async (repo: Repo, candidate: Candidate): Promise<Judgement> =>
-  judge(await readStep(repo, candidate, undefined, { review: true }));
-
-/** A review needs no `git config user.name`. */
-function identityFallback(repo: Repo): string[] {
-  return tryGit(repo, ['var', 'GIT_COMMITTER_IDENT']).code === 0
-    ? []
-    : ['-c', 'user.name=disput', '-c', 'user.email=disput@invalid'];
-}
-
-/** Writes a judged turn's commit, which no ref holds yet. Only the user's decisions are signed, as git would sign them. */
-export async function writeReviewTurn(
-  repo: Repo,
-  { tree, parents }: Candidate,
-  { turn, config, problems }: Judgement,
-): Promise<Commit> {
-  if (problems.length || !turn) throw new Refusal(problems);
-  const identity = identityFallback(repo);
-  const message = wordMessage(repo, identity.length ? undefined : config, {
-    ...turn,
-    summary: turn.task ? `open a review: ${turn.task}` : `turn ${turn.turn} by ${turn.participant}`,
-    prefix: RECORD_PREFIX,
-    trailers: trailersOf(turn).map((pair) => pair.join(': ')),
-  });
-  const signs = isUsers(turn) && turn.turn > 0 && config?.user_keys?.length;
-  const args = [
-    'commit-tree',
-    signs ? '--gpg-sign' : '--no-gpg-sign',
-    ...parents.flatMap((parent) => ['-p', parent]),
-    tree,
-  ];
-  return readCommit(repo, git(repo, [...identity, ...args], { input: message }));
+/** Writes one of the user's turns, which need no checks. No ref holds it yet. */
+export async function writeUsersTurn(repo: Repo, candidate: Candidate): Promise<Commit> {
+  const judgement = await judgeTurn(repo, { isReview: true }, candidate);
+  const { turn, config } = judgement;
+  const summary = turn.task ? `open a review: ${turn.task}` : `turn ${turn.turn} by the user`;
+  const message = wordMessage(repo, config, { turn: turn.turn, summary, prefix: RECORD_PREFIX });
+  return writeTurn(repo, { isReview: true }, { ...candidate, message }, judgement);
 }
 
 /** Moves the review's ref if it still has the value `from`. */
@@ -93,7 +67,6 @@ export function moveReview(repo: Repo, branch: string, to: string, from: string 
   for (const other of from ? [] : listRefs(repo, REFS.reviews).keys()) {
     if (other.startsWith(`${ref}/`) || ref.startsWith(`${other}/`)) unguarded(repo, ['update-ref', '-d', other]);
   }
-  if (listRuns(repo).length) vouch(repo, { ref, id: to });
   unguarded(repo, ['update-ref', '--create-reflog', '-m', 'disput review', ref, to, from ?? '']);
 }
 
@@ -112,11 +85,7 @@ export async function decideInReview(
     due.head.tree,
     config === undefined ? files : { ...files, [CONFIG]: { bytes: config } },
   );
-  const candidate = { tree, parents: [due.head.id] };
-  const commit = await writeReviewTurn(repo, candidate, await judgeReviewTurn(repo, candidate));
-  // Only the commit shows whether its signature is one of `user_keys`.
-  const { problems } = await judgeReviewTurn(repo, commit);
-  if (problems.length) throw new Refusal(problems);
+  const commit = await writeUsersTurn(repo, { tree, parents: [due.head.id] });
   moveReview(repo, branch, commit.id, due.head.id);
   return readReviewAt(repo, branch, commit);
 }

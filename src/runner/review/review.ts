@@ -16,28 +16,27 @@ import type { BranchState, DueTurn } from '../../record/branch-state.js';
 import { requireDueTurn } from '../../record/branch-state.js';
 import { isUnderConfig } from '../../record/review-config.js';
 import { readNote, TASK_FROM } from '../../record/review-notes.js';
-import { stateAt } from '../../record/state.js';
 import type { Answer, Config, Turn } from '../../schema/types.js';
 import { usersTurn } from '../../turns/skeleton.js';
 import { nameDispute } from '../../turns/start.js';
 import { checkCast, playsHere } from '../attempts/cast.js';
 import { checkSwaps } from '../attempts/swaps.js';
-import { subjectOfTurn } from '../checks/checks.js';
-import { listSeated } from '../panel/round.js';
+import { subjectOfTurn } from '../checks.js';
+import { playOn } from '../loop.js';
 import type { Run } from '../run.js';
+import { readOpenAt } from '../target.js';
 import { findApproval } from './approval.js';
 import type { Obstacles, Replies } from './author.js';
 import { playAuthor } from './author.js';
-import { playRoundInReview } from './panel.js';
 import {
   AUTHOR,
   decideInReview,
   findOpenReview,
-  judgeReviewTurn,
   moveReview,
   readReviewAt,
   readReviewBase,
-  writeReviewTurn,
+  reviewTarget,
+  writeUsersTurn,
 } from './record.js';
 import { assertSameWork } from './same-work.js';
 import type { Work } from './work.js';
@@ -107,13 +106,7 @@ async function open({ repo }: Run, { work, made }: ReviewRequest, text: string |
     tree: await editTree(repo, (await readCommit(repo, work.base)).tree, files),
     parents: [work.base],
   };
-  return requireDueTurn(
-    await readReviewAt(
-      repo,
-      work.branch,
-      await writeReviewTurn(repo, candidate, await judgeReviewTurn(repo, candidate)),
-    ),
-  );
+  return requireDueTurn(await readReviewAt(repo, work.branch, await writeUsersTurn(repo, candidate)));
 }
 
 async function assertPanelCanPlay(run: Run, config: Config): Promise<void> {
@@ -188,39 +181,39 @@ function assertKnown({ ledger }: DueTurn, { replies }: Replies): void {
     throw new Failure(`this review has no objection ${unknown}`, '`disput review` alone lists those that wait for you');
 }
 
-async function playOn(run: Run, request: ReviewRequest, drafts: string): Promise<Obstacles> {
+async function playWork(run: Run, request: ReviewRequest): Promise<Obstacles> {
   const { repo } = run;
   const { work } = request;
   const { due, earlier } = await findStart(run, request);
   assertKnown(due, request);
   if (due.next === 'USER') return NOTHING;
   await assertPanelCanPlay(run, due.config);
+  const target = reviewTarget(work.branch);
   let state: BranchState | undefined = due;
   if (due.next === AUTHOR) {
     const tip = await findCommit(repo, reviewRef(work.branch));
     const played = await playAuthor(run, due, work, request, earlier);
     const made = 'problems' in played && due.number === 1 && withoutRedChecks(run, request);
-    if (made) return playOn(run, { ...request, made }, drafts);
+    if (made) return playWork(run, { ...request, made });
     if ('problems' in played) return played;
     moveReview(repo, work.branch, played.id, tip?.id);
     if (due.number === 1)
       run.emit({ type: 'dispute-opened', dispute: due.dispute.name, task: due.ledger.turns[0]?.task ?? '' });
-    state = (await stateAt(repo, played.tree)).open.length ? await readReviewAt(repo, work.branch, played) : undefined;
+    state = await readOpenAt(repo, target, played);
   }
-  while (state && listSeated(run, state).length)
-    state = await playRoundInReview(run, work.branch, requireDueTurn(state), drafts);
+  if (state) state = await readOpenAt(repo, target, await playOn(run, target, requireDueTurn(state)));
   if (state) return NOTHING;
   const isCurrent = (await startsAlike(repo, due, work)) && (await isUnderConfig(repo, due.head, work.config));
   if (due.next === AUTHOR && isCurrent) return NOTHING;
   // A round that was left over may have approved older code, another diff, or under a config that has changed since.
   if (await findApproval(repo, work)) return NOTHING;
-  return playOn(run, { ...request, text: givenTask(due), fresh: false, replies: [] }, drafts);
+  return playWork(run, { ...request, text: givenTask(due), fresh: false, replies: [] });
 }
 
-export async function playReview(run: Run, request: ReviewRequest, drafts: string): Promise<ReviewEnd> {
+export async function playReview(run: Run, request: ReviewRequest): Promise<ReviewEnd> {
   const isEarlier = !request.fresh && (await findApproval(run.repo, request.work));
   if (isEarlier) return { ...NOTHING, isEarlier: true };
-  const obstacles = await playOn(run, request, drafts);
+  const obstacles = await playWork(run, request);
   const due = obstacles.problems.length ? undefined : await findOpenReview(run.repo, request.work.branch);
   const outputs: Record<string, string> = {};
   for (const { id } of due ? answersOwed(due.ledger, AUTHOR).filter(({ proof }) => proof) : []) {
@@ -235,6 +228,6 @@ export async function tryReviewProof(run: Run, due: DueTurn, work: Work, id: str
   const objection = due.ledger.objections.find((each) => each.id === id);
   if (!objection?.proof) throw new Failure(objection ? `${id} has no proof` : `this review has no objection ${id}`);
   const tree = await editTree(run.repo, work.tree, { [HOME]: await entryAt(run.repo, due.head.tree, HOME) });
-  const subject = { ...subjectOfTurn(run.repo, due), participant: AUTHOR, tree, apart: true };
+  const subject = { ...subjectOfTurn(due), participant: AUTHOR, tree };
   return run.checks.tryProof(subject, proofTrial(due.dispute.name, objection, 'later'));
 }

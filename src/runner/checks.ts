@@ -1,0 +1,190 @@
+import { limitTo } from '../base/limit.js';
+import { HOME, isCode, isProof } from '../base/paths.js';
+import { entryAt, readCommit, readEntry } from '../git/objects.js';
+import type { Repo } from '../git/repo.js';
+import { editTree } from '../git/snapshot.js';
+import type { Trial, TrialResult } from '../protocol/rules/trials.js';
+import { judgeResult, passes, spoiled } from '../protocol/rules/trials.js';
+import type { DueTurn } from '../record/branch-state.js';
+import { requireBranch } from '../record/branch-state.js';
+import { identifyCode } from '../record/code.js';
+import { findDiffBase } from '../record/diff-base.js';
+import { stateAt } from '../record/state.js';
+import type { Config } from '../schema/types.js';
+import { passProjectHooks } from '../seat/project-hooks.js';
+import type { Seats } from '../seat/seats.js';
+import { runTrial } from '../seat/trial.js';
+import type { TrialAnswer, TrialGround } from '../seat/trials.js';
+import { judgeTrials, placeTest } from '../seat/trials.js';
+import { listEdits } from '../seat/work.js';
+import type { Listener } from './events.js';
+import { during } from './events.js';
+
+/** What the trials are to judge: a tree, as the commit after `head`. */
+export interface Subject {
+  branch: string;
+  head: string;
+  tree: string;
+  /** What that commit merges. */
+  merging?: string[];
+  config: Config;
+  /** Whose rights the trials have. */
+  participant: string;
+  signal?: AbortSignal;
+}
+
+/** The code at the tip of a turn that is due. */
+export const subjectOfTurn = (due: DueTurn): Subject => ({
+  branch: requireBranch(due),
+  head: due.head.id,
+  tree: due.head.tree,
+  config: due.config,
+  participant: due.next,
+});
+
+/** A script that finds its neighbours by its own path depends on them too. */
+const READS_NEIGHBOURS = /\$\{?0|proofs/i;
+
+/** The same for two trials exactly when one's result stands for the other's. */
+async function identifyTrial(repo: Repo, tree: string, trial: Trial): Promise<string> {
+  const code = await identifyCode(repo, tree);
+  if (trial.rule === 'checks') return `${code}\0check ${trial.command}`;
+  const script = await entryAt(repo, tree, trial.file);
+  const text = script ? Buffer.from((await readEntry(repo, script, trial.file)).bytes).toString() : '';
+  const folder = await entryAt(repo, tree, trial.file.replace(/\/proofs\/.*/s, '/proofs'));
+  return `${code}\0proof ${script?.id} ${READS_NEIGHBOURS.test(text) ? `${trial.file} ${folder?.id}` : ''}`;
+}
+
+/**
+ * Runs checks, proofs and the project's hooks for the runner, one at a time, in a seat that no agent has. Each trial runs
+ * once for each state of the code. The results are in memory only, where no agent can forge one.
+ */
+export class Checks {
+  private readonly results = new Map<string, TrialResult>();
+  private readonly inTurn = limitTo(1);
+  /** What the seat holds, unless a program may have changed that. */
+  private held?: { content: string; seat: Repo };
+  /** The checks that were seen to fail without the dispute's changes too. */
+  readonly failingAtBase = new Set<string>();
+
+  constructor(
+    private readonly run: { repo: Repo; id: string; emit: Listener; signal: AbortSignal },
+    private readonly seats: Seats,
+  ) {}
+
+  private signalOf({ signal }: Subject): AbortSignal {
+    return signal ? AbortSignal.any([this.run.signal, signal]) : this.run.signal;
+  }
+
+  private async seatWith({ branch, head, tree, config }: Subject): Promise<Repo> {
+    const content = `${head} ${tree}`;
+    if (this.held?.content === content) return this.held.seat;
+    this.held = undefined;
+    const seat = await this.seats.open({ name: '_trials', number: 0, branch, head, tree, config });
+    this.held = { content, seat };
+    return seat;
+  }
+
+  /** The commit that the dispute's diff starts from. A review's author moves it by a merge. */
+  private async findBase({ head, merging = [], tree }: Subject): Promise<string | undefined> {
+    const { repo } = this.run;
+    const isReview = merging[0] && (await stateAt(repo, tree)).open[0]?.turns[0]?.author;
+    return isReview ? merging[0] : findDiffBase(repo, head);
+  }
+
+  /** A result stands for later ones only if `isFinal`, since an install can cure a failure, and if the trial left the code alone. */
+  private runOnce(subject: Subject, trial: Trial, base: string | undefined, isFinal: (result: TrialResult) => boolean) {
+    const { repo, id, emit } = this.run;
+    const signal = this.signalOf(subject);
+    return this.inTurn(async (): Promise<TrialResult & { edited?: string[] }> => {
+      const tree = await placeTest(repo, subject.tree, trial);
+      const key = await identifyTrial(repo, tree, trial);
+      const known = this.results.get(key);
+      if (known && isFinal(known)) return known;
+      const seat = await this.seatWith({ ...subject, tree });
+      const command = trial.rule === 'checks' ? trial.command : trial.file;
+      const env = { DISPUT_RUN: id, DISPUT_PARTICIPANT: subject.participant };
+      const result = await during(emit, { doing: 'check', command }, () =>
+        runTrial(seat, subject.config, trial, { signal, env, base, home: repo }),
+      );
+      if (result.flaky) emit({ type: 'check-flaky', command, failures: result.flaky });
+      const edited = (await listEdits(repo, seat)).filter((file) => isCode(file) || isProof(file));
+      if (edited.length || signal.aborted) this.held = undefined;
+      else this.results.set(key, result);
+      return { ...result, edited };
+    });
+  }
+
+  /** A trial on the code without the dispute's changes, beside the subject's own turns and proofs. */
+  async tryAtBase(subject: Subject, trial: Trial): Promise<TrialResult> {
+    const { repo } = this.run;
+    const base = (await this.findBase(subject)) ?? subject.head;
+    const tree = await editTree(repo, (await readCommit(repo, base)).tree, {
+      [HOME]: await entryAt(repo, subject.tree, HOME),
+    });
+    const result = await this.runOnce(
+      { ...subject, head: base, tree },
+      trial,
+      base,
+      (known) => trial.rule === 'proof' || passes(known),
+    );
+    if (trial.rule === 'checks' && !passes(result)) this.failingAtBase.add(trial.command);
+    return result;
+  }
+
+  /** Runs an agent's command on the base. It may have done anything to the seat, so that is made right before the next trial. */
+  async runAtBase(subject: Subject, command: string): Promise<TrialResult> {
+    const { repo, id } = this.run;
+    const head = (await this.findBase(subject)) ?? subject.head;
+    const { tree } = await readCommit(repo, head);
+    const options = {
+      signal: this.signalOf(subject),
+      base: head,
+      home: repo,
+      env: { DISPUT_RUN: id, DISPUT_PARTICIPANT: subject.participant },
+    };
+    return this.inTurn(async () => {
+      const seat = await this.seatWith({ ...subject, head, tree });
+      this.held = undefined;
+      return runTrial(seat, subject.config, { rule: 'checks', command }, options);
+    });
+  }
+
+  /** All that is wrong, and what is worth telling of the rest. */
+  async judge(subject: Subject, trials: Trial[]): Promise<TrialAnswer> {
+    const { config, tree, signal } = subject;
+    const notes: string[] = [];
+    if (trials.length === 0) return { problems: [], notes };
+    const base = await this.findBase(subject);
+    const edited = new Set<string>();
+    const ground: TrialGround = {
+      run: async (trial) => {
+        const result = await this.runOnce(subject, trial, base, (known) => !judgeResult(trial, known));
+        for (const file of result.edited ?? []) edited.add(file);
+        return result;
+      },
+      runAtBase: (trial) => this.tryAtBase(subject, trial),
+      facts: [
+        `it ran in a clean checkout, with ${config.setup.length ? 'what `setup` makes' : "the ignored files of the user's work tree"}`,
+      ],
+    };
+    const onNote = (text: string) => notes.push(text);
+    const problems = await judgeTrials(this.run.repo, config, trials, ground, { tree, base, signal, onNote });
+    return { problems: [...problems, ...(edited.size ? spoiled(trials, [...edited]) : [])], notes };
+  }
+
+  /** What a trial gives on this code, as far as is known. */
+  async tryProof(subject: Subject, trial: Trial): Promise<TrialResult> {
+    return this.runOnce(subject, trial, await this.findBase(subject), () => true);
+  }
+
+  /** The tree and the message as the project's own hooks leave them. */
+  passHooks(subject: Subject, message: string, env: NodeJS.ProcessEnv): Promise<{ tree: string; message: string }> {
+    const { repo, signal } = this.run;
+    return this.inTurn(async () => {
+      const seat = await this.seatWith(subject);
+      this.held = undefined;
+      return passProjectHooks(repo, seat, { config: subject.config, merging: subject.merging, message, env, signal });
+    });
+  }
+}

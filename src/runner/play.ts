@@ -1,0 +1,300 @@
+// One participant plays one turn in a seat, until it leaves a draft.
+import path from 'node:path';
+import { explainError, Failure } from '../base/errors.js';
+import { killPoint } from '../base/kill-point.js';
+import { folderOf, pad } from '../base/paths.js';
+import type { Problem } from '../base/problem.js';
+import type { Briefing } from '../brief/facts.js';
+import { makeBrief } from '../brief/facts.js';
+import { hasMoved } from '../git/has-moved.js';
+import type { Commit } from '../git/objects.js';
+import { findCommit, readCommit } from '../git/objects.js';
+import { isAncestor } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { judge } from '../protocol/judge.js';
+import { ledgerOf } from '../protocol/ledger.js';
+import { roleOf } from '../protocol/roles.js';
+import { rewrite } from '../protocol/rules/rewrite.js';
+import type { Trial } from '../protocol/rules/trials.js';
+import { standingTrials } from '../protocol/rules/trials.js';
+import type { DueTurn } from '../record/branch-state.js';
+import { findDiffBase } from '../record/diff-base.js';
+import type { SeatRequest } from '../record/requests.js';
+import { rescue } from '../record/rescue.js';
+import { readStep } from '../record/step.js';
+import type { Participant } from '../schema/types.js';
+import { workTreeEnv } from '../seat/environment.js';
+import { hasDependencies } from '../seat/pool.js';
+import { watchSeat } from '../seat/tamper.js';
+import { bringHome, takeWork } from '../seat/work.js';
+import { actorFor, judgeProposal } from './accept.js';
+import { Attempts } from './attempts/attempts.js';
+import { listJudgingFiles, listReplaced, locatePrograms, restoreFromBase } from './attempts/programs.js';
+import { subjectOfTurn } from './checks.js';
+import { propose, selectWork, setAside } from './draft.js';
+import { examineFindings } from './findings.js';
+import { carryOver, uncommit } from './partial-work.js';
+import type { Run } from './run.js';
+import type { Draft, SeatInUse } from './state.js';
+import { changeState, readState } from './state.js';
+import { interruption, isRefusal, type Stop } from './stop.js';
+import type { Target } from './target.js';
+import { stopForBrokenRules } from './target.js';
+
+/** What the players of one turn or round share. */
+export interface Table {
+  run: Run;
+  target: Target;
+  /** Runs an agent's start within `--jobs`. */
+  inTurn<T>(task: () => Promise<T>): Promise<T>;
+  briefing: Pick<Briefing, 'checks'>;
+  /** Throws if something has changed at home. */
+  watchHome(who: string): Promise<void>;
+}
+
+const RESUMED =
+  'An earlier attempt at this turn was cut short. Its partial work is in your work tree: see `git status`.';
+
+export class Play {
+  readonly attempts: Attempts;
+  private readonly player: Participant;
+  private readonly approves: boolean;
+  private seat?: Repo;
+  private findTampering: () => Problem[] = () => [];
+  /** What `turn --finish --message` said. */
+  private message?: string;
+  /** What its seat starts with, if not the commit's files. */
+  private carried?: string;
+
+  /** `due` is the state as this participant's seat has it. `name` and `number` tell that seat from the others. */
+  constructor(
+    private readonly table: Table,
+    public due: DueTurn,
+    readonly name: string,
+    private readonly number?: number,
+  ) {
+    this.player = due.player as Participant;
+    this.approves = roleOf(due.config, due.next)?.approves === true;
+    this.attempts = new Attempts(table.run, due);
+  }
+
+  private note(changes: Partial<SeatInUse>): void {
+    const { run, target } = this.table;
+    const { name, seat, due } = this;
+    if (!seat) return;
+    const noted = {
+      root: seat.root,
+      head: due.head.id,
+      writes: !this.approves,
+      feedback: this.attempts.feedback,
+      ...changes,
+    };
+    changeState(run.repo, target.ref, ({ seats }) => Object.assign(seats, { [name]: noted }));
+  }
+
+  /** The seat is opened anew for the next start, at this state and with these files. */
+  reseat(due: DueTurn, tree?: string): void {
+    Object.assign(this, { due, carried: tree, seat: undefined });
+  }
+
+  /** Opens the seat, with the partial work of an earlier run. Tells whether that run's agent had come to its end. */
+  private async sitDown(): Promise<boolean> {
+    const { table, due, name, number, player, approves, attempts } = this;
+    const { run, target } = table;
+    const earlier = this.carried ? undefined : readState(run.repo, target.ref).seats[name];
+    // What lies in a seat, anybody may have written, so no turn is signed for it.
+    const resume = earlier?.head === due.head.id && !player.key && (!approves || earlier.ended !== undefined);
+    const tree =
+      this.carried ?? (earlier && !resume && !approves ? await carryOver(run, target, earlier, due) : undefined);
+    const seating = {
+      name,
+      number,
+      participant: player.name,
+      branch: target.branch,
+      head: due.head.id,
+      config: due.config,
+    };
+    const seat = await run.seats.open({ ...seating, tree, resume });
+    const ended = seat.isResumed ? earlier?.ended : undefined;
+    if (seat.isResumed || (tree && !this.carried))
+      attempts.feedback = [RESUMED, earlier?.feedback?.replace(RESUMED, '').trim()].filter(Boolean).join('\n');
+    if (seat.isResumed) run.emit({ type: 'resuming', turn: due.number });
+    if (ended) Object.assign(attempts, { seconds: ended.seconds, usage: Object.assign(attempts.usage, ended.usage) });
+    this.seat = seat;
+    this.findTampering = watchSeat(seat, target.branch);
+    this.note({ ended });
+    killPoint('seated');
+    return ended !== undefined || (seat.isResumed && this.isCommitted());
+  }
+
+  private isCommitted(): boolean {
+    return hasMoved(this.seat as Repo, this.table.target.branch, this.due.head.id);
+  }
+
+  /** Gives the seat what this approver must have as the base has it. */
+  private async prepare(player: Participant, seat: Repo): Promise<Participant> {
+    const { repo } = this.table.run;
+    const { head } = this.due;
+    if (this.approves && (!player.agent || player.args)) {
+      const base = await readCommit(repo, (await findDiffBase(repo, head.id)) ?? head.id);
+      restoreFromBase(seat, base, await listJudgingFiles(repo, player, base, head));
+    }
+    return locatePrograms(repo, seat, player);
+  }
+
+  private stopForBroken(problems: Problem[], evidence: string): Stop {
+    const { run, target } = this.table;
+    changeState(run.repo, target.ref, ({ seats }) => delete seats[this.name]);
+    const fix = `${evidence}\nnothing of yours has moved; to play the turn again: ${run.again}`;
+    return stopForBrokenRules(run, this.player.name, problems, fix);
+  }
+
+  private assertUntouched(seat: Repo): void {
+    const problems = this.findTampering();
+    if (problems.length) throw this.stopForBroken(problems, `its seat is ${seat.root}`);
+  }
+
+  /** The guard refuses any commit but the agent's own one sound turn, so any other was made behind it. */
+  private async judgeCommit(tip: string | undefined): Promise<Commit> {
+    const { table, due, player } = this;
+    const { repo } = table.run;
+    const commit = tip ? await findCommit(repo, tip) : undefined;
+    const isForward = commit && isAncestor(repo, due.head.id, commit.id);
+    const problems: Problem[] =
+      commit?.parents[0] === due.head.id
+        ? judge({
+            ...(await readStep(repo, commit, actorFor(player.name), { review: table.target.isReview })),
+            before: due.state,
+          }).problems
+        : isForward
+          ? [
+              {
+                rule: 'turn-file',
+                message: `${player.name} made several commits`,
+                fix: 'a participant commits its own one turn, and then stops',
+              },
+            ]
+          : [
+              ...rewrite({
+                ref: table.target.branch,
+                kind: commit ? 'rewind' : 'delete',
+                open: due.dispute.name,
+                byAgent: true,
+              }),
+            ];
+    if (commit && problems.length === 0) return commit;
+    const kept = commit && rescue(repo, `turn-${pad(due.number)}-${player.name}`, commit.id);
+    throw this.stopForBroken(problems, kept ? `the evidence is kept as ${kept}` : `its seat is ${this.seat?.root}`);
+  }
+
+  /** The seat's work as a draft. An approver's is judged, and its proofs run. */
+  private async readDraft(seat: Repo, { signal, isLast = false }: { signal?: AbortSignal; isLast?: boolean }) {
+    const { table, due, attempts } = this;
+    const { run, target } = table;
+    this.assertUntouched(seat);
+    const work = await takeWork(run.repo, seat);
+    const commit = work.head === due.head.id ? undefined : await this.judgeCommit(work.head);
+    const replaced = this.approves ? listReplaced(seat) : new Set<string>();
+    const given = commit?.tree ?? (await selectWork(run.repo, due, work.files, replaced));
+    const { tree, notes } = this.approves
+      ? await examineFindings({ run, due, seat, isLast, signal }, target, given)
+      : { tree: given, notes: [] };
+    const draft: Draft = {
+      participant: due.next,
+      base: due.head.id,
+      after: due.number - 1,
+      tree,
+      message: commit?.message ?? this.message,
+      merging: commit?.parents.slice(1) ?? work.merging,
+      usage: attempts.usage,
+      seconds: Math.round(attempts.seconds),
+    };
+    return { draft, notes, beside: commit && replaced.size === 0 ? { commit, files: work.files } : undefined };
+  }
+
+  /** A request is an agent's word, so a check is taken from the config. */
+  private async answer(seat: Repo, request: SeatRequest, signal: AbortSignal): Promise<unknown> {
+    const { due } = this;
+    const { run, target } = this.table;
+    const subject = { ...subjectOfTurn(due), signal };
+    if (request.kind === 'on-base') return run.checks.runAtBase(subject, String(request.command));
+    if (request.kind === 'trials') {
+      if (!/^[0-9a-f]+$/.test(request.tree)) throw new Failure('the request names no tree');
+      this.assertUntouched(seat);
+      bringHome(run.repo, seat, request.tree);
+      const checks = standingTrials('', ledgerOf([], due.config), due.config);
+      const own = (trial: Trial) =>
+        trial.rule === 'proof'
+          ? trial
+          : (checks.find((check) => check.rule === 'checks' && check.command === trial.command) ?? []);
+      return run.checks.judge({ ...subject, tree: request.tree }, request.trials.flatMap(own));
+    }
+    this.message = request.message ?? this.message;
+    const { draft, notes } = await this.readDraft(seat, { signal });
+    if (this.approves) return { notes, problems: [] };
+    const proposal = await propose(run.repo, due, draft);
+    const { trials } = await judgeProposal(run.repo, target, due, proposal);
+    return run.checks.judge({ ...subject, tree: proposal.tree, merging: draft.merging }, trials);
+  }
+
+  /** Starts the agent once. Gives its seat, and whether it came to the end of its work. */
+  start(briefing: Briefing = {}): Promise<{ seat: Repo; isWhole: boolean }> {
+    const { table, attempts } = this;
+    const { run } = table;
+    return table.inTurn(async () => {
+      if (run.signal.aborted) throw interruption();
+      const hasEnded = !this.seat && (await this.sitDown());
+      const [seat, { due }] = [this.seat as Repo, this];
+      if (hasEnded) return { seat, isWhole: true };
+      const tryProof = (trial: Trial) => run.checks.tryProof(subjectOfTurn(due), trial);
+      const { whole } = await attempts.start({
+        seat,
+        due,
+        env: { ...workTreeEnv(seat), DISPUT_PROOFS: path.join(seat.root, folderOf(due.dispute.name), 'proofs') },
+        prepare: (player) => this.prepare(player, seat),
+        brief: (more) =>
+          makeBrief(run.repo, due, {
+            ...table.briefing,
+            ...briefing,
+            ...more,
+            seat: true,
+            tryProof,
+            hasDependencies: due.config.setup.length > 0 || hasDependencies(seat),
+          }),
+        isCommitted: () => this.isCommitted(),
+        answer: (request, signal) => this.answer(seat, request, signal),
+      });
+      if (whole) this.note({ ended: { usage: attempts.usage, seconds: attempts.seconds } });
+      killPoint('agent-ended');
+      await table.watchHome(this.player.name);
+      this.assertUntouched(seat);
+      return { seat, isWhole: whole || this.isCommitted() };
+    });
+  }
+
+  /** The last start gave no turn. Returns when another may follow, with the agent's commit a draft again. */
+  async fail(refusal?: string): Promise<void> {
+    const { seat, due, table } = this;
+    if (seat && this.isCommitted()) uncommit(seat, table.target.branch, due.head.id);
+    await this.attempts.fail(refusal).finally(() => this.note({}));
+  }
+
+  /** Starts the agent until it leaves a draft, or throws why it cannot. */
+  async untilDraft(briefing?: Briefing): Promise<Draft> {
+    for (;;) {
+      const { seat, isWhole } = await this.start(briefing);
+      try {
+        if (isWhole) {
+          const { draft, beside } = await this.readDraft(seat, { isLast: this.attempts.isLast });
+          if (beside) await setAside(this.table.run, this.player.name, beside.commit.id, beside.files);
+          return draft;
+        }
+      } catch (error) {
+        if (!isRefusal(error)) throw error;
+        await this.fail(explainError(error).text);
+        continue;
+      }
+      await this.fail();
+    }
+  }
+}

@@ -1,0 +1,129 @@
+// Where accepted turns go: a branch, or a review's ref.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { statOrNothing } from '../base/files.js';
+import type { Problem } from '../base/problem.js';
+import { listOf, shortId } from '../base/text.js';
+import { listChanges } from '../git/changes.js';
+import type { Commit } from '../git/objects.js';
+import { findCommit, readCommit } from '../git/objects.js';
+import { currentBranch, isAncestor, shortName } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { openRepo } from '../git/repo.js';
+import { git, tryGit } from '../git/run.js';
+import { withOwnIndex } from '../git/snapshot.js';
+import { findStaleLocks } from '../git/stale-locks.js';
+import { alignSubmodules } from '../git/submodules.js';
+import { listWorktrees } from '../git/switch.js';
+import { stageFiles } from '../git/work-tree.js';
+import type { BranchState } from '../record/branch-state.js';
+import { readBranchState, readStateAtCommit } from '../record/branch-state.js';
+import { unguarded, WITHOUT_HOOKS } from '../record/rescue.js';
+import { stateAt } from '../record/state.js';
+import type { HomeNote } from '../seat/tamper.js';
+import { findTampering } from '../seat/tamper.js';
+import type { Run } from './run.js';
+import { changeState } from './state.js';
+import { Stop } from './stop.js';
+
+export interface Target {
+  /** The ref that moves. */
+  ref: string;
+  /** The branch that the seats show, by its full name. */
+  branch: string;
+  /** A review's ref is checked out nowhere, and the project's hooks do not run for it. */
+  isReview?: boolean;
+}
+
+export const branchTarget = (branch: string): Target => ({ ref: branch, branch });
+
+/** Undefined where the commit has no open dispute. */
+export const readOpenAt = async (repo: Repo, { branch }: Target, commit: Commit): Promise<BranchState | undefined> =>
+  (await stateAt(repo, commit.tree)).open.length ? readStateAtCommit(repo, branch, commit) : undefined;
+
+/** A branch that is not checked out here must exist. */
+export const readBranch = async (repo: Repo, branch: string): Promise<BranchState> =>
+  branch === currentBranch(repo)
+    ? readBranchState(repo)
+    : readStateAtCommit(repo, branch, await readCommit(repo, branch));
+
+/** Stages the files that are already as `to` has them, as a config that goes into turn 0 is. Git would not overwrite them. */
+async function stageWhatIsThere(place: Repo, from: Commit | undefined, to: Commit): Promise<void> {
+  const changes = await listChanges(place, to.tree, from ? [from.tree] : []);
+  const files = changes
+    .map((change) => change.path)
+    .filter((file) => {
+      const stats = statOrNothing(path.join(place.root, file));
+      return stats && !stats.isDirectory();
+    });
+  const present = withOwnIndex(place, (env) => {
+    stageFiles(place, files, env);
+    return git(place, ['write-tree'], { env });
+  });
+  const differing = new Set((await listChanges(place, to.tree, [present])).map((change) => change.path));
+  stageFiles(
+    place,
+    files.filter((file) => !differing.has(file)),
+  );
+}
+
+/** Moves a branch together with the work tree that has it checked out. No hook runs, since one could come from `to`. */
+async function moveCheckout(run: Run, place: Repo, branch: string, from: Commit | undefined, to: Commit) {
+  const command =
+    !from || to.parents[0] === from.id || isAncestor(place, from.id, to.id)
+      ? ['merge', '--ff-only', '--no-autostash', '--no-verify-signatures', '--no-squash', '--no-stat']
+      : ['checkout', '-B', shortName(branch)];
+  const settings = ['core.quotePath=false', 'submodule.recurse=false', 'maintenance.auto=false'];
+  const args = [...WITHOUT_HOOKS, ...settings.flatMap((each) => ['-c', each]), ...command];
+  const move = () => tryGit(place, [...args, '-q', '--no-overwrite-ignore', to.id]);
+  let result = move();
+  if (result.code !== 0 && (await findStaleLocks(place, branch)).length === 0) {
+    await stageWhatIsThere(place, from, to);
+    result = move();
+  }
+  if (result.code === 0) return alignSubmodules(place);
+  const files = result.stderr.match(/(?<=^\t).+/gm);
+  const where = place.root === run.repo.root ? '' : ` in ${place.root}`;
+  throw new Stop(
+    'in-the-way',
+    files
+      ? `your uncommitted ${listOf(files)}${where} would be overwritten`
+      : `git cannot move ${shortName(branch)}${where}`,
+    [
+      files ? 'move it away, or put it aside with `git stash -u`' : result.stderr.trim(),
+      `the turn is kept, and is not played again: ${run.again}`,
+    ].join('\n'),
+  );
+}
+
+/** Moves the target from one commit to another. An edit of the person's that is in the way stops it. */
+export async function moveTarget(run: Run, { ref, isReview }: Target, from: Commit | undefined, to: Commit) {
+  const { repo } = run;
+  const folder = !isReview && listWorktrees(repo).find(({ branch }) => branch === ref)?.folder;
+  if (folder && fs.existsSync(folder))
+    await moveCheckout(run, folder === repo.root ? repo : openRepo(folder), ref, from, to);
+  else unguarded(repo, ['update-ref', '--create-reflog', '-m', 'disput: turn', ref, to.id, from?.id ?? '']);
+}
+
+/** Stops the run for broken rules. The runner repairs nothing, so it never undoes what the person did. */
+export function stopForBrokenRules({ emit }: Run, participant: string, problems: Problem[], fix: string): Stop {
+  emit({ type: 'rule-broken', participant, problems });
+  const rules = [...new Set(problems.map(({ rule }) => rule))].join(', ');
+  return new Stop('broken', `a rule was broken in ${participant}'s turn (${rules})`, fix);
+}
+
+/** Throws if the target has left `head`, or the hooks or git's config have changed at home. */
+export async function assertHomeUntouched(run: Run, { ref }: Target, head: Commit, who: string, note?: HomeNote) {
+  const { repo } = run;
+  const problems = note ? findTampering(repo, note) : [];
+  const tip = await findCommit(repo, ref);
+  if (tip?.id !== head.id) {
+    const message = `${shortName(ref)} was ${tip ? `moved to ${shortId(tip.id)}` : 'deleted'} behind the runner`;
+    problems.push({ rule: 'tamper', message, fix: `the last accepted turn is ${shortId(head.id)}` });
+  }
+  if (problems.length === 0) return;
+  changeState(repo, ref, (state) => Object.assign(state, { drafts: {}, home: undefined }));
+  const fix = `nothing was put back: look at it, and undo it unless it was you; then: ${run.again}`;
+  throw stopForBrokenRules(run, who, problems, fix);
+}
