@@ -63,7 +63,8 @@ test('the report says which turns are proven, and which only declared', () => {
 test("an unsigned turn, another's key and a signature moved onto other code are refused, in a record too", () => {
   const repo = new Signed();
   const signed = repo.approveWith('critic');
-  repo.ok('disput land');
+  assert.match(repo.ok('disput land'), /has keys, so `disput push` sends it whole/);
+  assert.equal(repo.head(`refs/disput/records/${repo.name}`), signed);
   passes(repo.gate());
   const refused = () => {
     const forged = repo.head();
