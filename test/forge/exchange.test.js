@@ -98,7 +98,7 @@ for (const Forge of FORGES) {
     assert.match(said(slow), /O2 is closed\*\* by critic\. The fix is on trust/);
     assert.match(
       forge.summary.body,
-      /disput: approved[\s\S]*covers 1 file: round.txt\n.*test ! -e broken\n- fixes proved: O1\n- fixes taken on trust: O2/,
+      /disput: approved[\s\S]*covers 1 file: round.txt\n.*test ! -e broken.*\n- fixes proved: O1\n- fixes taken on trust: O2/,
     );
 
     const writes = forge.writes.length;

@@ -22,8 +22,8 @@ export const rules = (verdict, rulings) =>
 /** Each start of the approver leaves its brief in `~/briefs`. */
 export async function openShop(Forge, turns) {
   const config = approversOnly(['critic'], {
-    checks: ['test ! -e broken'],
-    guardrails: { sandbox: { allow_write: ['~/briefs'] } },
+    checks: ['test ! -e broken', 'test -z "$CODEX_API_KEY$GH_TOKEN$GITLAB_TOKEN"'],
+    guardrails: { withhold_env: [], sandbox: { allow_write: ['~/briefs'] } },
   });
   const stage = await Stage.open(
     Forge,
@@ -35,5 +35,6 @@ export async function openShop(Forge, turns) {
     '../player.sh': `cat > "$(mktemp ~/briefs/$DISPUT_TURN.XXXX)"\ncase $DISPUT_TURN in\n${arms.join('')}esac\n`,
   });
   stage.ok('mkdir ~/briefs');
+  stage.env.CODEX_API_KEY = 'dummy';
   return Object.assign(stage, { starts: () => stage.ok('ls ~/briefs').match(/^\d+/gm)?.map(Number) ?? [] });
 }
