@@ -20,8 +20,9 @@ import { formatReviewCommand, runJob, withReviewRun } from '../review/background
 import type { ReviewOptions } from '../review/call.js';
 import { callReview, findCurrentWork } from '../review/call.js';
 import { keepTests } from '../review/keep.js';
-import { branchOption, nameReview } from '../review/names.js';
+import { branchOption, nameReview, prOption } from '../review/names.js';
 import { type ReplyFlags, readReplies } from '../review/replies.js';
+import { findRequestsWork, reviewRequest } from '../review/request.js';
 import { FORMATS } from '../review/tell.js';
 import { controlled } from '../run/controls.js';
 import { effortOption, jobsOption, objectionIds, repeatable, useOption } from '../run/options.js';
@@ -35,7 +36,7 @@ interface Options extends ReviewOptions, ReplyFlags {
 async function runProof(repo: Repo, id: string, options: Options): Promise<number> {
   const due = await findOpenReview(repo, nameReview(repo, options));
   if (!due) throw new Failure('no review is open on this branch', 'start one: disput review');
-  const work = await findCurrentWork(repo, options);
+  const work = options.pr ? (await findRequestsWork(repo, options)).work : await findCurrentWork(repo, options);
   const lock = new Lock(repo, { again: `${formatReviewCommand(work.branch)} --proof ${shellQuote(id)}` });
   const untrusted = work.isOthers ? { name: work.branch, sandbox: options.sandbox ?? true } : undefined;
   if (untrusted?.sandbox) checkSandbox();
@@ -77,6 +78,8 @@ async function review(given: string | undefined, options: Options): Promise<numb
   leaveHook(repo);
   if (options.sandbox === false)
     assertUser("run somebody else's code outside the sandbox", 'ask the user to install what the sandbox needs');
+  if (options.post && options.pr === undefined)
+    throw new Failure('--post needs a pull or merge request', 'name it: disput review --pr 12 --post');
   if (options.keep) return keep(repo, options.keep, options);
   if (options.proof) return runProof(repo, options.proof.toUpperCase(), options);
   if (options.fresh)
@@ -89,7 +92,7 @@ async function review(given: string | undefined, options: Options): Promise<numb
       `to review your work from there: disput review --base ${shellQuote(text.split('..')[0] || 'HEAD')}\n` +
         `to review that work: disput review --branch ${shellQuote(text.split(/\.{2,3}/).at(-1) || 'HEAD')}`,
     );
-  return callReview(repo, { ...options, replies, text });
+  return (options.pr === undefined ? callReview : reviewRequest)(repo, { ...options, replies, text });
 }
 
 const ANSWERS = ['fixed', 'disagree', 'defer', 'fresh'];
@@ -100,6 +103,7 @@ export const reviewCommand = command(
   'disput review "Round half up, also below zero"',
   'disput review --fixed O1 --disagree "O2=The caller checks this"',
   'disput review --branch origin/topic',
+  'disput review --pr 12 --post',
 )
   .argument('[text]', 'at first, what to look for; later, the note of your answers')
   .option('--base <ref>', 'review everything since the merge base with <ref>; by default, the default branch')
@@ -114,12 +118,18 @@ export const reviewCommand = command(
   )
   .option('--fresh', 'drop the open review, and begin anew')
   .addOption(branchOption("review somebody else's branch in the sandbox, without checking it out"))
+  .addOption(prOption('the same for a pull or merge request, through gh or glab'))
+  .addOption(new Option('--post', 'publish the result on that request').conflicts(['proof', 'keep']))
   .option('--no-sandbox', "run somebody else's code outside the sandbox")
   .addOption(jobsOption())
   .addOption(useOption())
   .addOption(effortOption())
   .option('--verbose', "show the agents' output")
-  .addOption(new Option('--format <format>', 'github prints annotations').choices(FORMATS).default('text'))
+  .addOption(
+    new Option('--format <format>', 'github prints annotations, markdown a report to send')
+      .choices(FORMATS)
+      .default('text'),
+  )
   .addOption(new Option('--json', 'print the result as JSON').conflicts('format'))
   .addOption(new Option('--worker <folder>').hideHelp())
   .action(async (text: string | undefined, options: Options) => {
