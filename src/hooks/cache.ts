@@ -49,7 +49,7 @@ const TURNS_AT_ONCE = 4;
 
 /**
  * Runs `work` knowing the folders that earlier hooks found closed and the turns that they parsed, and keeps what it
- * finds. An agent can write the cache, so only the hooks read it: the audit and `lint` parse for themselves.
+ * finds. An agent can write the cache, so only the hooks read it: the runner and `lint` parse for themselves.
  */
 export async function withCache<T>(repo: Repo, work: () => Promise<T>): Promise<T> {
   for (const id of readCache(repo, 'closed')?.split('\n') ?? []) closedFolders.add(id);

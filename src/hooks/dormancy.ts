@@ -11,8 +11,8 @@ import type { State } from '../protocol/state.js';
 import { readWorkFile } from '../record/work-file.js';
 import { readConfig } from '../schema/config.js';
 import { isIdleAndMarked, isLenient, readMarkedConfig } from './cache.js';
-import { hasModes, isDormant, makeDormant, wakeGuard } from './install/modes.js';
-import { hasRunner } from './run.js';
+import { hasModes, makeDormant, wakeGuard } from './install/modes.js';
+import { listBranchLocks } from './runner.js';
 
 /** The HEAD of each work tree, this one's first. */
 const listHeads = (repo: Repo): string[] => [
@@ -48,17 +48,15 @@ async function isGuardNeeded(repo: Repo): Promise<boolean | undefined> {
   return (await readConfigs(repo, branches)).every(isLenient) ? false : undefined;
 }
 
-/** Wakes the guard or makes it dormant, as the repository now demands. A runner's guard stays as its audit knows it. */
+/** Wakes the guard or makes it dormant, as the repository now demands. */
 export async function adjustGuard(repo: Repo): Promise<void> {
-  if (!hasModes(repo) || (hasRunner(repo) && !isDormant(repo))) return;
+  if (!hasModes(repo)) return;
+  const hasRunner = () => listBranchLocks(repo).length > 0;
   try {
-    const isNeeded = await isGuardNeeded(repo);
-    if (isNeeded) wakeGuard(repo);
-    else if (isNeeded === false && !hasRunner(repo)) {
-      makeDormant(repo);
-      // A runner may have started meanwhile.
-      if (hasRunner(repo)) wakeGuard(repo);
-    }
+    const isNeeded = hasRunner() || (await isGuardNeeded(repo));
+    if (isNeeded === false) makeDormant(repo);
+    // A runner may have started meanwhile.
+    if (isNeeded || hasRunner()) wakeGuard(repo);
   } catch (error) {
     // In a sandbox the git directory is read-only. What else is wrong, the command that follows will say.
     if (!(error instanceof Failure || (error instanceof Error && 'syscall' in error))) throw error;

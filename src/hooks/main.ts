@@ -2,40 +2,45 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import spawn from 'cross-spawn';
 import { explainError, Failure } from '../base/errors.js';
 import { repoOfHook } from '../git/in-progress.js';
 import type { Repo } from '../git/repo.js';
 import { records } from '../git/run.js';
 import { withCache } from './cache.js';
+import { preCommit, prepareCommitMsg } from './commit.js';
 import { adjustGuard } from './dormancy.js';
 import { reclaimHooks } from './install/project-hooks.js';
-import { preCommit } from './pre-commit.js';
 import { prePush } from './pre-push.js';
-import { prepareCommitMsg } from './prepare-commit-msg.js';
-import { runProjectHook } from './project-hook.js';
 import { referenceTransaction, rescueOldTip } from './reference-transaction.js';
-import { say } from './say.js';
+import { say } from './refuse.js';
+import { passPreCommit } from './restage.js';
 
 const input = () => records(fs.readFileSync(0, 'utf8')).map((line) => line.split(' '));
 
-const HOOKS: Record<string, (repo: Repo, argument: string, rest: string[]) => Promise<void>> = {
+/** For disput's own commits. Through sh, which like git also runs a script that has no `#!` line. */
+async function runProjectsPreCommit(repo: Repo, file: string): Promise<void> {
+  const env = { ...process.env, NODE_OPTIONS: process.env.DISPUT_NODE_OPTIONS, DISPUT_COMMIT: undefined };
+  const runHook = async () => spawn.sync('sh', ['-c', 'exec "$0"', file], { env, stdio: 'inherit' }).status === 0;
+  if (!(await passPreCommit(repo, runHook))) process.exitCode = 1;
+}
+
+const HOOKS: Record<string, (repo: Repo, argument: string) => Promise<void>> = {
   'pre-commit': preCommit,
   'prepare-commit-msg': prepareCommitMsg,
   'pre-push': (repo) => prePush(repo, input()),
   'reference-transaction': (repo, gitPid) => referenceTransaction(repo, input(), gitPid),
   rescue: async (repo, newTip) => rescueOldTip(repo, newTip),
-  async 'project-hook'(repo, hook, args) {
-    if (!(await runProjectHook(repo, hook, args))) process.exitCode = 1;
-  },
+  restage: runProjectsPreCommit,
   adjust: adjustGuard,
   reclaim: async (repo) => reclaimHooks(repo),
 };
 
-async function main([name = '', disputDir, argument = '', ...rest]: string[]): Promise<void> {
+async function main([name = '', disputDir, argument = '']: string[]): Promise<void> {
   const hook = HOOKS[name];
   if (!hook || !disputDir) throw new Failure('the guard is run by its git hooks', 'to try them, run `disput doctor`');
   const repo = repoOfHook(path.resolve(disputDir, '..'));
-  await withCache(repo, () => hook(repo, argument, rest));
+  await withCache(repo, () => hook(repo, argument));
 }
 
 main(process.argv.slice(2))

@@ -10,8 +10,8 @@ import type { Move } from '../protocol/rules/rewrite.js';
 import { untried } from '../protocol/rules/trials.js';
 import { stateAt } from '../record/state.js';
 import { markedStateAt } from './cache.js';
-import { say } from './say.js';
-import { judgeHere } from './staged.js';
+import { judgeHere } from './commit.js';
+import { say } from './refuse.js';
 import { hasVerdict, whoIsNext } from './verdict.js';
 
 const PLAIN_COMMIT = 'commit the turn with a plain `git commit`, without --no-verify';

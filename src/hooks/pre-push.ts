@@ -7,7 +7,7 @@ import { push } from '../protocol/rules/push.js';
 import { markedStateAt } from './cache.js';
 import { isDormant } from './install/modes.js';
 import { refuse } from './refuse.js';
-import { branchOfRun } from './run.js';
+import { branchOfSeat } from './runner.js';
 
 /** Each line is the id being pushed and the remote's ref. */
 export async function prePush(repo: Repo, lines: string[][]): Promise<void> {
@@ -17,7 +17,7 @@ export async function prePush(repo: Repo, lines: string[][]): Promise<void> {
     for (const { name } of (await stateOf(id)).open) open.push({ ref: shortName(ref), dispute: name });
   }
   const here = await stateOf('HEAD');
-  const idle = open.length === 0 && here.open.length === 0 && !branchOfRun(repo);
+  const idle = open.length === 0 && here.open.length === 0 && !branchOfSeat(repo);
   // A guard is dormant on a branch without a config, such as one that is older than disput.
   const isFree = idle && !here.config && isDormant(repo);
   const byAgent = !isFree && boundAsAgent(actorOf(process.env), idle, here.config?.value);

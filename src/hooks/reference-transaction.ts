@@ -12,16 +12,14 @@ import { dropCache, markedStateAt, readCache, writeCache } from './cache.js';
 import { reclaimHooks } from './install/project-hooks.js';
 import { judgeNewCommits } from './new-commits.js';
 import { recovery } from './recovery.js';
-import { refuse } from './refuse.js';
-import { noteOldName, oldNameOf } from './renaming.js';
-import { branchOfRun } from './run.js';
-import { say } from './say.js';
-import { isBeingRenamed, undoRename } from './undo-rename.js';
+import { refuse, say } from './refuse.js';
+import { isBeingRenamed, noteOldName, oldNameOf, undoRename } from './rename.js';
+import { branchOfSeat, heldByRunner } from './runner.js';
 
 interface Transaction {
   repo: Repo;
   actor: Actor;
-  /** Under the runner, the dispute's branch. */
+  /** In a seat, the dispute's branch. */
   playing?: string;
   /** Every ref that it updates. */
   refs: Set<string>;
@@ -72,6 +70,10 @@ async function judgeBranch(transaction: Transaction, ref: string, old: string, v
   const from = await findCommit(repo, ref);
   const to = isZero(value) ? undefined : await findCommit(repo, value.replace(/^ref:/, ''));
   if (from?.id === to?.id) return [];
+  // Git deletes a branch's old name first, so a rename that is refused must be noted to be undone.
+  if (from && !to && !isZero(old)) noteOldName(repo, gitPid, { ref, id: from.id });
+  const held = [...heldByRunner(repo, ref)];
+  if (held.length) return held;
   const { open, byAgent } = await standingAt(transaction, from ?? (await findCommit(repo, 'HEAD')));
   const move: Move = { ref, byAgent, kind: 'create', open: from && open };
   if (from && !to) {
@@ -82,7 +84,6 @@ async function judgeBranch(transaction: Transaction, ref: string, old: string, v
       if (asMove.length) return asMove;
       move.successor = shortName(renamed.ref);
     }
-    if (!isZero(old)) noteOldName(repo, gitPid, { ref, id: from.id });
     move.kind = 'delete';
     const livesOn = !byAgent && !isZero(old) && isBeingRenamed(repo, ref);
     move.heldElsewhere = livesOn || (await isHeldElsewhere(transaction, from, move));
@@ -105,7 +106,7 @@ async function judgeBranch(transaction: Transaction, ref: string, old: string, v
 /** Judges the updates of a prepared transaction. Each line is the old id, the new one and the ref. */
 export async function referenceTransaction(repo: Repo, lines: string[][], gitPid: string): Promise<void> {
   const refs = new Set(lines.map(([, , ref = '']) => ref));
-  const playing = branchOfRun(repo);
+  const playing = branchOfSeat(repo);
   const actor = { ...actorOf(process.env), underRunner: playing !== undefined };
   const transaction = { repo, actor, playing, refs, gitPid };
   const problems: Problem[] = [];

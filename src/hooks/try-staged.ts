@@ -8,7 +8,7 @@ import { spoiled, type Trial, untried } from '../protocol/rules/trials.js';
 import { findRequestFolder } from '../record/requests.js';
 import type { Config } from '../schema/types.js';
 import { runTrials } from '../seat/trials.js';
-import { say } from './say.js';
+import { say } from './refuse.js';
 
 function announce(trial: Trial): void {
   if (trial.rule === 'checks') say(`disput: running ${trial.command}`);

@@ -7,10 +7,16 @@ import type { Judgement } from '../protocol/judge.js';
 import { findRequiredSigner } from '../protocol/rules/signature.js';
 import { trailersOf } from '../protocol/rules/trailers.js';
 import type { Candidate } from '../record/step.js';
+import { AGENT_VARIABLES } from '../schema/agents.js';
 import type { Turn } from '../schema/types.js';
-import { actorStamp } from './actor-stamp.js';
 import { dropCache, readCache, writeCache } from './cache.js';
-import { branchOfRun } from './run.js';
+import { branchOfSeat } from './runner.js';
+
+/** Who is typing, spelled as the sh scripts spell it, on one line. */
+const actorStamp = () =>
+  AGENT_VARIABLES.map((name) => process.env[name] ?? '')
+    .join(',')
+    .replaceAll('\n', ' ');
 
 const nameOf = ({ tree }: Candidate) => `verdicts/${tree}`;
 
@@ -35,7 +41,7 @@ export function leaveVerdict(
   { turn, step }: Judgement,
 ): void {
   // Only the commit shows its signature. With a stamp that sh never matches, Node looks at it.
-  const toSign = findRequiredSigner(step) && !branchOfRun(repo);
+  const toSign = findRequiredSigner(step) && !branchOfSeat(repo);
   const stamp = `${branch ?? 'HEAD'} ${actorStamp()}.${toSign ? ' signed' : ''}`;
   const lines = [stamp, candidate.parents.join(' '), turn ? whoIsNext(turn) : '', ...trailerLines(turn)];
   writeCache(repo, nameOf(candidate), `${lines.join('\n')}\n`);

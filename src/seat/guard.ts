@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { includeLast } from '../git/config.js';
 import type { Repo } from '../git/repo.js';
-import { packageRoot, putCompiled, seatGuardFiles } from '../hooks/install/files.js';
+import { recordNode, seatGuardFiles } from '../hooks/install/files.js';
 import { INCLUDE } from '../hooks/install/hook-names.js';
 import { holds, put } from '../hooks/install/own-files.js';
 import { reclaimHooks } from '../hooks/install/project-hooks.js';
@@ -11,8 +11,7 @@ import { sharedFolder } from '../record/layout.js';
 export function guardSeat(seat: Repo): void {
   const files = seatGuardFiles(seat);
   includeLast(seat, INCLUDE);
-  put(seat, 'paths', `${process.execPath}\n${packageRoot()}\n`);
-  putCompiled(seat, files['guard.cjs']);
+  recordNode(seat, files['guard.cjs']);
   for (const [name, content] of Object.entries(files)) put(seat, name, content);
 }
 

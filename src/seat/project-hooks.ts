@@ -12,6 +12,7 @@ import { formatSettings, isGitAtLeast, listConfigHooks, listOwnSettings } from '
 import type { Repo } from '../git/repo.js';
 import { type GitPlace, git, records, tryGit } from '../git/run.js';
 import { copyHooks, placeInSeat } from '../hooks/install/copy-hooks.js';
+import { passPreCommit } from '../hooks/restage.js';
 import { sharedPath } from '../record/layout.js';
 import type { Config } from '../schema/types.js';
 import { workTreeEnv } from './environment.js';
@@ -100,42 +101,6 @@ function explainFailure(hook: Hook, { aborted, timedOut, tail }: FenceResult): F
     : new MessageRefused(`${name} refuses the commit's message`, output.trimEnd(), EXIT.broken);
 }
 
-const listDiff = (place: GitPlace, ...args: string[]) =>
-  records(git(place, ['diff', '--name-only', '--no-renames', '--ignore-submodules', '-z', ...args, '--']), '\0');
-
-/**
- * Runs pre-commit, stages what it reformats in the files of the commit, and undoes its changes to other files. A hook that
- * fails just to say that it reformatted gets a second run. So does one that takes a file out of the commit, such as its own script.
- */
-async function passPreCommit(place: GitPlace, runHook: () => Promise<FenceResult>): Promise<void> {
-  const overwritten = new Set(listDiff(place));
-  for (let isLast = false; ; isLast = true) {
-    const [tree, staged] = [git(place, ['write-tree']), listDiff(place, '--cached')];
-    const result = await runHook();
-    if (result.aborted || result.timedOut) throw explainFailure('pre-commit', result);
-    const touched = listDiff(place).filter((file) => !overwritten.has(file));
-    const inCommit = new Set(listDiff(place, '--cached'));
-    const apply = (files: string[], ...command: string[]) =>
-      files.length && git(place, [...command, '-z', '--stdin'], { input: files.join('\0') });
-    apply(
-      touched.filter((file) => inCommit.has(file)),
-      'update-index',
-      '--add',
-      '--remove',
-    );
-    apply(
-      touched.filter((file) => !inCommit.has(file)),
-      'checkout-index',
-      '-f',
-      '-u',
-    );
-    const isChanged = git(place, ['write-tree']) !== tree;
-    const left = new Set(isChanged ? listDiff(place, '--cached') : staged);
-    if (result.code === 0 && staged.every((file) => left.has(file))) return;
-    if (isLast || !isChanged) throw explainFailure('pre-commit', result);
-  }
-}
-
 function bringHome(home: Repo, seat: Repo, tree: string): void {
   const args = ['pack-objects', '-q', '--revs', '--local', path.join(home.commonDir, 'objects', 'pack', 'pack')];
   git({ root: seat.root, isSubmodule: true }, args, { input: `${tree}\n` });
@@ -173,24 +138,27 @@ export async function passProjectHooks(
   const added = [...copyHooks(home, seat, source), inGitDir('MERGE_HEAD'), sharedPath(seat, 'config')];
   const starting = { ...options, env: { ...workTreeEnv(seat), ...describeAuthor(place), ...options.env } };
 
+  let result: FenceResult | undefined;
+
   // git runs outside the fence between the hooks, so it is under the plain config then.
-  async function runHook(hook: Hook): Promise<FenceResult> {
+  async function runHook(hook: Hook): Promise<boolean> {
     writeWhole(inGitDir('config'), hooked);
-    return startHook(seat, hook, starting).finally(() => writeWhole(inGitDir('config'), plain));
+    result = await startHook(seat, hook, starting).finally(() => writeWhole(inGitDir('config'), plain));
+    if (result.aborted || result.timedOut) throw explainFailure(hook, result);
+    return result.code === 0;
   }
 
   try {
     // The line of `init --share` refuses a commit where this file is missing.
     writeWhole(sharedPath(seat, 'config'), '');
     if (options.merging?.length) writeWhole(inGitDir('MERGE_HEAD'), `${options.merging.join('\n')}\n`);
-    const hooks = listPresent(home, folder);
-    const given = git(place, ['write-tree']);
-    if (hooks.includes('pre-commit') && !options.messageOnly) await passPreCommit(place, () => runHook('pre-commit'));
-    const tree = git(place, ['write-tree']);
     writeWhole(path.join(seat.root, MESSAGE), options.message);
-    for (const hook of hooks.filter((each) => each !== 'pre-commit')) {
-      const result = await runHook(hook);
-      if (result.code !== 0) throw explainFailure(hook, result);
+    const given = git(place, ['write-tree']);
+    let tree = given;
+    for (const hook of listPresent(home, folder).filter((each) => each !== 'pre-commit' || !options.messageOnly)) {
+      const passed = await (hook === 'pre-commit' ? passPreCommit(place, () => runHook(hook), true) : runHook(hook));
+      if (!passed) throw explainFailure(hook, result as FenceResult);
+      if (hook === 'pre-commit') tree = git(place, ['write-tree']);
     }
     if (tree !== given) bringHome(home, seat, tree);
     const left = fs.readFileSync(path.join(seat.root, MESSAGE), 'utf8');

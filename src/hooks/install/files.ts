@@ -6,7 +6,7 @@ import { sharedFolder, sharedPath } from '../../record/layout.js';
 import { FORWARDED, GUARDED, WAKING } from './hook-names.js';
 import { COMPILED, compile, isCompiledFrom, LAUNCHER } from './launcher.js';
 import { AWAKE_ONLY, CONFIG_HOOKS, REF_SHIM } from './modes.js';
-import { contentOf, holds, replace } from './own-files.js';
+import { contentOf, put, replace } from './own-files.js';
 import { configHookCommand, configHookScript, FORWARD_SHIM, guardShim, WAKING_SHIM } from './scripts.js';
 import refresh from './sh/refresh.sh';
 
@@ -67,19 +67,25 @@ export const seatGuardFiles = (seat: Repo): GuardFiles => ({
   config: `[core]\n\thooksPath = ${quoteValue(sharedPath(seat, 'hooks'))}\n[include]\n\tpath = ${CONFIG_HOOKS}\n`,
 });
 
-export const recordedNode = (repo: Repo): string | undefined => contentOf(sharedPath(repo, 'paths'))?.split('\n')[0];
+const readPaths = (repo: Repo) => contentOf(sharedPath(repo, 'paths'))?.split('\n') ?? [];
+
+export const recordedNode = (repo: Repo): string | undefined => readPaths(repo)[0];
 
 let compiled: Buffer | undefined;
 
-/** Only the Node that the hooks start can compile for them. Without its work they are slower, and judge the same. */
-export function putCompiled(repo: Repo, guard: string): void {
+/** Has the hooks start this Node, and compiles the guard for it. Without that they are slower, and judge the same. */
+export function recordNode(repo: Repo, guard: string): void {
   const file = sharedPath(repo, COMPILED);
-  if (recordedNode(repo) === process.execPath) {
-    if (!fs.existsSync(file) || !isCompiledFrom(guard, fs.readFileSync(file))) {
-      compiled ??= compile(guard);
-      replace(repo, COMPILED, compiled);
-    }
-  } else if (!holds(sharedPath(repo, 'guard.cjs'), guard)) {
-    fs.rmSync(file, { force: true });
-  }
+  put(repo, 'paths', `${process.execPath}\n${packageRoot()}\n${process.version}\n`);
+  if (fs.existsSync(file) && isCompiledFrom(guard, fs.readFileSync(file))) return;
+  if (!compiled || !isCompiledFrom(guard, compiled)) compiled = compile(guard);
+  replace(repo, COMPILED, compiled);
+}
+
+/** Does that again if the hooks' Node is gone, or was upgraded in its place. */
+export function followNode(repo: Repo): void {
+  const [node, , version] = readPaths(repo);
+  if (!node || (node === process.execPath ? version === process.version : fs.existsSync(node))) return;
+  const guard = contentOf(sharedPath(repo, 'guard.cjs'));
+  if (guard) recordNode(repo, guard);
 }

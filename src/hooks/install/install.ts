@@ -4,13 +4,13 @@ import { listFolder } from '../../base/files.js';
 import { hooksDirectory, includeLast, removeInclude } from '../../git/config.js';
 import type { Repo } from '../../git/repo.js';
 import { sharedFolder, sharedPath } from '../../record/layout.js';
-import { branchOfRun, hasRunner } from '../run.js';
+import { branchOfSeat } from '../runner.js';
 import { hooksFault } from './fault.js';
-import { guardFiles, packageRoot, putCompiled } from './files.js';
+import { guardFiles, recordNode } from './files.js';
 import { INCLUDE, ON_DEMAND } from './hook-names.js';
 import { awaitsPreCommit, PRE_COMMIT_INSTALL } from './managers.js';
 import { wakeGuard } from './modes.js';
-import { contentOf, isShim, put } from './own-files.js';
+import { isShim, put } from './own-files.js';
 import { adoptForeignHooks, refreshProjectHooks } from './project-hooks.js';
 import { FORWARD_SHIM } from './scripts.js';
 import refresh from './sh/refresh.sh';
@@ -18,17 +18,16 @@ import { unshareHooks } from './share.js';
 
 /** Installs the guard, or brings it up to date, and leaves it awake. Gives notes for the user. */
 export function installHooks(repo: Repo): string[] {
-  // An agent's `npm install` may run `disput init`, and the audit would take any change for tampering.
-  if (branchOfRun(repo)) return ['the hooks are left as they are while the runner plays'];
+  // An agent's `npm install` may run `disput init`, and the runner would take any change for tampering.
+  if (branchOfSeat(repo)) return ['a seat keeps the hooks that the runner gave it'];
   const files = guardFiles(repo);
   fs.mkdirSync(sharedPath(repo, 'hooks'), { recursive: true });
-  recordPaths(repo);
   put(repo, 'refresh', refresh);
   put(repo, 'forward', FORWARD_SHIM);
   const project = refreshProjectHooks(repo);
   const notes = adoptForeignHooks(repo, project);
 
-  putCompiled(repo, files['guard.cjs']);
+  recordNode(repo, files['guard.cjs']);
   for (const [name, content] of Object.entries(files)) put(repo, name, content);
   wakeGuard(repo);
   for (const name of listFolder(sharedPath(repo, 'hooks'))) {
@@ -47,13 +46,6 @@ export function installHooks(repo: Repo): string[] {
   return notes;
 }
 
-/** Where Node and the package are. While a runner watches the hooks, paths that still work are kept. */
-function recordPaths(repo: Repo): void {
-  const recorded = contentOf(sharedPath(repo, 'paths'))?.split('\n', 2);
-  if (hasRunner(repo) && recorded?.every((each) => fs.existsSync(each))) return;
-  put(repo, 'paths', `${process.execPath}\n${packageRoot()}\n`);
-}
-
 /** A folder of project hooks in the work tree may hold the hook in another worktree. */
 function isNeeded(repo: Repo, project: string, hook: string): boolean {
   const inWorkTree = project.startsWith(repo.root + path.sep) && !project.startsWith(repo.commonDir + path.sep);
@@ -61,7 +53,7 @@ function isNeeded(repo: Repo, project: string, hook: string): boolean {
 }
 
 /** What is no part of the guard, and may exist nowhere else. */
-const KEPT = ['logs', 'runs', 'set-aside', 'queue', 'reviews'];
+const KEPT = ['logs', 'runs', 'set-aside', 'unfinished', 'queue', 'reviews'];
 
 /** Removes the guard. */
 export function uninstallHooks(repo: Repo): string[] {

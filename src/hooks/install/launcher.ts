@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import v8 from 'node:v8';
 import { Script } from 'node:vm';
 
-/** A seal, then V8's code cache. It is code, so the audit watches it and no hook writes it. */
+/** A seal, then V8's code cache. It is code, so no hook writes it. */
 export const COMPILED = 'guard.v8';
 
 const [OPEN, CLOSE] = ['(function (require, __filename, __dirname) {', '\n})'];

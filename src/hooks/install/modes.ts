@@ -11,7 +11,7 @@ import { adoptForeignHooks, findProjectHook, foreignHooks, refreshProjectHooks }
 export const REF_SHIM = 'hooks/reference-transaction';
 export const CONFIG_HOOKS = 'modes/hooks.config';
 
-/** What only a guard that is awake has, and the spare copy of each, with which any version of disput can wake it. */
+/** What only a guard that is awake has, and the spare copy of each, with which a hook can wake it. */
 export const AWAKE_ONLY = {
   [REF_SHIM]: 'modes/reference-transaction.spare',
   [CONFIG_HOOKS]: 'modes/hooks.config.spare',
@@ -23,9 +23,8 @@ const locate = (repo: Repo, name: string) => path.join(sharedFolder(repo), name)
 
 export const isDormant = (repo: Repo): boolean => fs.existsSync(locate(repo, DORMANT));
 
-/** False without hooks, and for those of a version that knew no dormancy. */
+/** False without hooks, and in a seat. */
 export const hasModes = (repo: Repo): boolean =>
-  contentOf(sharedPath(repo, 'config'))?.includes(CONFIG_HOOKS) === true &&
   Object.values(AWAKE_ONLY).every((spare) => fs.existsSync(locate(repo, spare)));
 
 export function wakeGuard(repo: Repo): void {

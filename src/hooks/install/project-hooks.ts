@@ -5,7 +5,6 @@ import { Failure } from '../../base/errors.js';
 import { listFolder } from '../../base/files.js';
 import type { Repo } from '../../git/repo.js';
 import { sharedPath } from '../../record/layout.js';
-import { hasRunner } from '../run.js';
 import { FORWARDED, GUARDED, NOTICED, ON_DEMAND, WAKING } from './hook-names.js';
 import { contentOf, isShim } from './own-files.js';
 
@@ -69,17 +68,13 @@ export function copyProjectHooks(home: Repo, worktree: Repo): void {
 
 /**
  * lefthook installs itself again whenever its config has changed, and from `npm install`: it renames each shim to
- * `<hook>.old` and takes its place. This puts the shims back. While a runner plays, the project's hooks must stay as
- * they are, so lefthook's new scripts are dropped.
+ * `<hook>.old` and takes its place. This moves its scripts to the project's hooks, and puts the shims back.
  */
 export function reclaimHooks(repo: Repo): void {
   const place = (name: string) => sharedPath(repo, 'hooks', name);
   const taken = foreignHooks(repo).filter((name) => /^call_lefthook run /m.test(contentOf(place(name)) ?? ''));
   if (taken.length === 0) return;
-  if (!hasRunner(repo)) adoptForeignHooks(repo, refreshProjectHooks(repo));
-  for (const file of taken.map(place)) {
-    if (isShim(`${file}.old`)) fs.renameSync(`${file}.old`, file);
-    else fs.rmSync(file, { force: true });
-  }
-  if (!hasRunner(repo)) refreshProjectHooks(repo);
+  adoptForeignHooks(repo, refreshProjectHooks(repo));
+  for (const file of taken.map(place)) if (isShim(`${file}.old`)) fs.renameSync(`${file}.old`, file);
+  refreshProjectHooks(repo);
 }

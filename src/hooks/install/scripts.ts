@@ -1,5 +1,12 @@
 import { shellQuote } from '../../base/text.js';
-import { GUARD_SCRIPTS, TRAILERS_SCRIPT, WAKING_SCRIPT } from '../sh/index.js';
+import { AGENT_VARIABLES } from '../../schema/agents.js';
+import addTrailers from '../sh/add-trailers.sh';
+import commitHelpers from '../sh/committing.sh';
+import common from '../sh/common.sh';
+import preCommit from '../sh/pre-commit.sh';
+import prePush from '../sh/pre-push.sh';
+import prepareCommitMsg from '../sh/prepare-commit-msg.sh';
+import referenceTransaction from '../sh/reference-transaction.sh';
 import { type GuardedHook, MARK, NOTICED } from './hook-names.js';
 import commitHook from './sh/commit-hook.sh';
 import commitMsg from './sh/commit-msg.sh';
@@ -9,6 +16,18 @@ import node from './sh/node.sh';
 import project from './sh/project.sh';
 
 const script = (...parts: string[]) => `${parts.map((part) => part.trim()).join('\n')}\n`;
+
+const markers = (separator: string) => AGENT_VARIABLES.map((name) => `\${${name}-}`).join(separator);
+const guardScript = (...parts: string[]) =>
+  script(`agent="${markers('')}" actor_stamp="${markers(',')}"`, common, ...parts);
+
+/** Each defines `guard`, which takes the hook's arguments and stdin, and needs `$disput_dir` and `disput_node`. */
+const GUARD_SCRIPTS = {
+  'pre-commit': guardScript(commitHelpers, preCommit),
+  'prepare-commit-msg': guardScript(commitHelpers, addTrailers, prepareCommitMsg),
+  'pre-push': guardScript(prePush),
+  'reference-transaction': guardScript(referenceTransaction),
+};
 
 const SHEBANG = `#!/bin/sh\n${MARK}`;
 
@@ -97,7 +116,8 @@ export const WAKING_SHIM = script(
   NOTICE_NEW_HOOKS,
   REFRESH,
   node,
-  WAKING_SCRIPT,
+  common,
+  'adjust_guard',
   project,
   FORWARD,
   'exit 0',
@@ -115,7 +135,8 @@ export const FORWARD_SHIM = script(
   `case \${0##*/} in commit-msg | post-commit) ;; *)\n${FORWARD}\n${GONE}\nexit 0 ;;\nesac`,
   node,
   commitHook,
-  TRAILERS_SCRIPT,
+  common,
+  addTrailers,
   commitMsg,
   `case \${0##*/} in commit-msg) disput_keep_trailers "$@" ;; *) disput_commit_hook "$@" ;; esac`,
 );

@@ -19,11 +19,6 @@ dormant() {
   [ -f "$disput_dir/modes/dormant" ]
 }
 
-running() {
-  set -- "$disput_dir"/runs/*.json
-  [ -e "$1" ]
-}
-
 # Sets $turns and $config to the ids that HEAD has.
 look_at_head() {
   found=$(git --no-replace-objects cat-file --batch-check='%(objectname)' <<END
@@ -47,7 +42,6 @@ adjust_guard() {
   if dormant; then
     at_rest && return
   else
-    running && return
     look_at_head && known_idle "$turns" || return 0
     if known_config strict; then
       [ ! -f "$disput_dir/cache/may-sleep" ] || rm -f "$disput_dir/cache/may-sleep"

@@ -4,7 +4,7 @@ guard() {
   while read -r old new ref; do
     case $ref in
     refs/heads/*) ;;
-    refs/tags/* | refs/replace/* | refs/disput/*) [ -n "$agent" ] || running || continue ;;
+    refs/tags/* | refs/replace/* | refs/disput/*) [ -n "$agent" ] || continue ;;
     *) continue ;;
     esac
     case $old$new in *[!0]*) [ "$old" = "$new" ] && continue ;; esac
@@ -24,21 +24,14 @@ END
   elif [ -n "$news" ]; then
     printf '%s\n' "$news" >&2
   fi
-  if running; then
-    journal
-  elif [ "$phase" = committed ] && [ -f "$disput_dir/cache/may-sleep" ]; then
-    adjust_guard
-  fi
+  [ "$phase" = committed ] && [ -f "$disput_dir/cache/may-sleep" ] && adjust_guard
   return 0
 }
 
-# Written in both phases, so that an audit finds the line whenever it sees the ref move.
-journal() {
-  while read -r old new ref; do
-    [ -z "$ref" ] || printf '%s %s %s\n' "$ref" "$new" "${DISPUT_RUN:-${GEMINI_CLI_DISPUT_RUN:--}}"
-  done >>"$disput_dir/runs/journal" <<END
-$updates
-END
+# Whether a runner's lock may name the branch. JSON spells a quote otherwise.
+held() {
+  set -- "$disput_dir"/runs/*.json
+  [ -e "$1" ] && grep -qsF "\"${ref%%\"*}" "$@"
 }
 
 # `git pack-refs` and `git gc` report each ref as created in packed-refs, then as deleted, and move none.
@@ -69,7 +62,7 @@ accepted() {
   case $new:$old:$ref in *[!0]*:*:refs/*) ;; *:*[!0]*:refs/heads/*) return 1 ;; esac
   case $ref/$new in
   */ref:*) return 1 ;;
-  refs/heads/*) { [ -z "$agent" ] && idle "$ref" "$new"; } || has_verdict ;;
+  refs/heads/*) ! held && { { [ -z "$agent" ] && idle "$ref" "$new"; } || has_verdict; } ;;
   # A tag is new, and hides nothing, if no ref ends in its name.
   refs/tags/*) [ -z "$agent" ] || { git show-ref -q -- "${ref#refs/tags/}" "${ref#refs/tags/}/HEAD"; [ $? = 1 ]; } ;;
   *) [ -z "$agent" ] ;;

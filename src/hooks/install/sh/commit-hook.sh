@@ -4,11 +4,11 @@ disput_reclaim() {
   [ ! -e "$1" ] || disput_node reclaim "$disput_dir" </dev/null
 }
 
-# Runs the project's hook of a commit. Node does so under the runner, and for the pre-commit of disput's own commits.
+# Runs the project's hook of a commit. For disput's own commits, Node runs pre-commit, and stages what it reformats.
 disput_commit_hook() {
   [ -x "$disput_project/${0##*/}" ] || return 0
-  if [ -n "$DISPUT_RUN$GEMINI_CLI_DISPUT_RUN" ] || [ "$DISPUT_COMMIT${0##*/}" = 1pre-commit ]; then
-    DISPUT_NODE_OPTIONS=$NODE_OPTIONS disput_node project-hook "$disput_dir" "${0##*/}" "$@"
+  if [ "$DISPUT_COMMIT${0##*/}" = 1pre-commit ]; then
+    (disput_unset; DISPUT_NODE_OPTIONS=$NODE_OPTIONS disput_node restage "$disput_dir" "$disput_project/pre-commit")
   else
     (disput_exec "$@")
   fi
