@@ -2,6 +2,7 @@
 
 import { Refusal } from '../base/problem.js';
 import { oneLine } from '../base/text.js';
+import { listSecrets } from '../fence/secrets.js';
 import { headBranch, keepsAuthorDate, mergeHeads } from '../git/in-progress.js';
 import { findCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
@@ -16,15 +17,24 @@ import { markedStateAt } from './cache.js';
 import { wakeFor } from './dormancy.js';
 import { refuse, say } from './refuse.js';
 import { branchOfSeat, heldByRunner } from './runner.js';
+import { findLeaks } from './secrets.js';
 import { dropVerdict, leaveVerdict, printTrailers } from './verdict.js';
 
 /** In a seat it is the seated participant's turn, and the dispute may be a review. */
 export async function judgeHere(repo: Repo, candidate: Candidate, actor?: Actor): Promise<Judgement> {
   const step = await readStep(repo, candidate, actor);
   const seat = readSeatLabel(repo);
-  if (!seat?.participant || seat.head !== candidate.parents[0]) return judge(step);
-  const review = Boolean(step.before.open[0]?.turns[0]?.author);
-  return judge({ ...step, review, before: seatedState(step.before, seat.participant) });
+  if (seat?.participant && seat.head === candidate.parents[0]) {
+    step.review = Boolean(step.before.open[0]?.turns[0]?.author);
+    step.before = seatedState(step.before, seat.participant);
+  }
+  const judgement = judge(step);
+  const { config, turn, problems } = judgement;
+  if (actor && config && turn && !isUsers(turn)) {
+    listSecrets(repo, config);
+    problems.push(...(await findLeaks(repo, candidate.tree, judgement)));
+  }
+  return judgement;
 }
 
 /** The queue is no part of the record, so `judge` cannot know that a DONE would pass over a decision of the user's. */
