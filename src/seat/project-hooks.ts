@@ -3,19 +3,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { EXIT, Failure } from '../base/errors.js';
-import { remove, writeWhole } from '../base/files.js';
+import { remove, saveJson, writeWhole } from '../base/files.js';
 import { indent } from '../base/text.js';
 import { runFenced } from '../fence/index.js';
 import { isWithin } from '../fence/sandbox/settings.js';
 import type { FenceResult } from '../fence/types.js';
 import { formatSettings, isGitAtLeast, listConfigHooks, listOwnSettings } from '../git/config.js';
 import type { Repo } from '../git/repo.js';
-import { type GitPlace, git, records, tryGit } from '../git/run.js';
+import { type GitPlace, git } from '../git/run.js';
 import { copyHooks, placeInSeat } from '../hooks/install/copy-hooks.js';
+import { findHooksFolder } from '../hooks/install/project-hooks.js';
 import { passPreCommit } from '../hooks/restage.js';
-import { sharedPath } from '../record/layout.js';
+import { ownPath, sharedPath } from '../record/layout.js';
 import type { Config } from '../schema/types.js';
 import { workTreeEnv } from './environment.js';
+import { bringHome } from './work.js';
 
 const MESSAGE = '.git/COMMIT_EDITMSG';
 
@@ -26,13 +28,6 @@ type Hook = keyof typeof HOOKS;
 /** Hooks read git's config, as git-secrets does for its patterns. These keys describe a repository, or reach out of it. */
 const NOT_FOR_HOOKS =
   /^(core\.(?!whitespace|comment)|hook\.disput-|(include|includeif|extensions|index|feature|gc|maintenance|submodule|filter|lfs|remote|url|http|credential|push)\.)/;
-
-/** The folder that git would take hooks from without disput. */
-function findHooksFolder(home: Repo): string {
-  const values = records(tryGit(home, ['config', '-z', '--type=path', '--get-all', 'core.hooksPath']).stdout, '\0');
-  const named = values.findLast((value) => !value.endsWith('/disput/hooks'));
-  return path.resolve(home.root, named ?? path.join(home.commonDir, 'hooks'));
-}
 
 function listPresent(home: Repo, folder: string): Hook[] {
   const defined = listConfigHooks(home).filter(({ name }) => !name.startsWith('disput-') && isGitAtLeast(home, '2.54'));
@@ -76,6 +71,8 @@ function startHook(seat: Repo, hook: Hook, { config, env, signal }: HookOptions)
     env: { ...env, GIT_INDEX_FILE: '.git/index', GIT_EDITOR: ':' },
     seconds: config.limits.turn_seconds,
     signal,
+    // After a kill, the next user of the seat ends what is left of the hook.
+    onSpawn: (handle) => saveJson(ownPath(seat, 'runner', 'hooks.json'), handle),
   });
 }
 
@@ -99,11 +96,6 @@ function explainFailure(hook: Hook, { aborted, timedOut, tail }: FenceResult): F
   return hook === 'pre-commit'
     ? new Failure(`${name} refuses the commit`, `${output}mend what it finds`, EXIT.broken)
     : new MessageRefused(`${name} refuses the commit's message`, output.trimEnd(), EXIT.broken);
-}
-
-function bringHome(home: Repo, seat: Repo, tree: string): void {
-  const args = ['pack-objects', '-q', '--revs', '--local', path.join(home.commonDir, 'objects', 'pack', 'pack')];
-  git({ root: seat.root, isSubmodule: true }, args, { input: `${tree}\n` });
 }
 
 const KEPT_TRAILER = /^(Disput-[\w-]+|Signed-off-by): /;

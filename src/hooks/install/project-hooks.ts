@@ -4,6 +4,7 @@ import spawn from 'cross-spawn';
 import { Failure } from '../../base/errors.js';
 import { listFolder } from '../../base/files.js';
 import type { Repo } from '../../git/repo.js';
+import { records, tryGit } from '../../git/run.js';
 import { sharedPath } from '../../record/layout.js';
 import { FORWARDED, GUARDED, NOTICED, ON_DEMAND, WAKING } from './hook-names.js';
 import { contentOf, isShim } from './own-files.js';
@@ -77,4 +78,11 @@ export function reclaimHooks(repo: Repo): void {
   adoptForeignHooks(repo, refreshProjectHooks(repo));
   for (const file of taken.map(place)) if (isShim(`${file}.old`)) fs.renameSync(`${file}.old`, file);
   refreshProjectHooks(repo);
+}
+
+/** The same folder as `refreshProjectHooks` gives, without writing anything. */
+export function findHooksFolder(home: Repo): string {
+  const values = records(tryGit(home, ['config', '-z', '--type=path', '--get-all', 'core.hooksPath']).stdout, '\0');
+  const named = values.findLast((value) => !value.endsWith('/disput/hooks'));
+  return path.resolve(home.root, named ?? path.join(home.commonDir, 'hooks'));
 }
