@@ -53,7 +53,7 @@ function isNeeded(repo: Repo, project: string, hook: string): boolean {
 }
 
 /** What is no part of the guard, and may exist nowhere else. */
-const KEPT = ['logs', 'runs', 'set-aside', 'unfinished', 'queue', 'reviews'];
+const KEPT = ['logs', 'runs', 'set-aside', 'state', 'queue', 'reviews'];
 
 /** Removes the guard. */
 export function uninstallHooks(repo: Repo): string[] {
