@@ -6,8 +6,8 @@ import { assertSupportedSystem } from '../fence/platform/index.js';
 import { listSecretVariables } from '../fence/secrets.js';
 import { openRepo } from '../git/repo.js';
 import { adjustGuard } from '../hooks/dormancy.js';
-import { sweepPrivateCopies } from '../seat/pool.js';
 import { followNode } from '../hooks/install/files.js';
+import { sweepPrivateCopies } from '../seat/pool.js';
 import { briefCommand } from './commands/brief.js';
 import { decideCommand } from './commands/decide.js';
 import { demoCommand } from './commands/demo.js';
@@ -71,7 +71,6 @@ async function adjustGuardHere(): Promise<void> {
   try {
     const repo = openRepo();
     sweepPrivateCopies(repo);
-    await adjustGuard(repo);
     await adjustGuard(repo);
     followNode(repo);
   } catch {

@@ -23,7 +23,7 @@ export async function tryStaged(repo: Repo, tree: string, config: Config, trials
     return untried(trials, why(unstaged), 'stage that with `git add -u`, or set it aside with `git stash -k`');
   }
   const trying = { tree, onStart: announce, onNote: (text: string) => say(`disput: ${text}`) };
-  // A runner takes a clean checkout where the work tree holds more than the commit.
+  // The runner tries the tree in a seat of its own.
   if (findRequestFolder(repo)) return runTrials(repo, config, trials, trying);
   const { edited, added } = compareWorkTree(repo, tree);
   if (edited.length) {
