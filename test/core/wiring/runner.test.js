@@ -31,10 +31,10 @@ test('review raises a proved objection to uncommitted work, and approves its fix
   const place = project();
   cast(place, { critic: [objects('It is not right', 'grep right src/a.txt'), closes('O1')] });
   assert.match(place.exits(3, 'disput review').stdout, /src\/a\.txt:1: O1 .*It is not right/);
-  assert.match(place.ok('echo right > src/a.txt && disput review'), /^approved/);
+  assert.match(place.ok('echo right > src/a.txt && disput review'), /^approved/m);
 });
 
-test('its audit undoes a turn that went round the hooks', () => {
+test('a turn that went round the hooks of its seat never reaches the branch', () => {
   const repo = new Repo();
   const before = repo.head();
   repo.script(

@@ -40,9 +40,11 @@ export const linesOf = (repo, name) =>
   repo.has(`${repo.home}/${name}`) ? repo.read(`${repo.home}/${name}`).trim().split('\n') : [];
 export const starts = (repo) => ['coder', 'critic', 'sentry'].map((name) => linesOf(repo, `starts.${name}`).length);
 
+/** The locks of the seats that no run has released. The seats themselves last. */
 export function seatsLeft({ home }) {
-  const folder = `${home}/.cache/disput/seats`;
-  return fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+  const list = (folder) => (fs.existsSync(folder) ? fs.readdirSync(folder) : []);
+  const pools = `${home}/.cache/disput/seats`;
+  return list(pools).flatMap((pool) => list(`${pools}/${pool}/.locks`));
 }
 
 export const logOf = (repo) => JSON.parse(repo.ok('disput log --json'));

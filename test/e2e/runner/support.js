@@ -58,15 +58,19 @@ export async function paused(repo, command, options) {
       assert.equal(code, expected, output);
       return output;
     },
-    /** Returns once the fence has ended the agent and tidied up. */
-    async kill(tree = repo) {
+    /** Returns once the fence has ended the agent. */
+    async kill() {
       child.kill('SIGKILL');
       await ended;
-      const fence = tree.ok('git rev-parse --path-format=absolute --git-path disput/fence');
-      await until(() => !isRunning(agent) && fs.readdirSync(fence).length === 0);
-      await sleep(50);
+      await until(() => !isRunning(agent));
     },
   };
+}
+
+/** Runs a command that dies at a named point, such as `ref-moved:2`. */
+export function diesAt(repo, point, command, env) {
+  const { code, output } = repo.sh(`${command}; exit $?`, { ...env, DISPUT_KILL_AT: point });
+  assert.equal(code, 137, `\`${command}\` did not die at ${point}:\n${output}`);
 }
 
 export const rescued = (repo) =>
