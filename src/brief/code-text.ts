@@ -2,7 +2,7 @@
 import { count, shellQuote, shortId } from '../base/text.js';
 import { isPlanning } from '../protocol/plan.js';
 import { asksForHelp, isUsers } from '../protocol/step.js';
-import { isWithin } from '../protocol/unread.js';
+import { isAmongPaths } from '../protocol/unread.js';
 import type { DueTurn } from '../record/branch-state.js';
 import { describeFlag } from '../record/flags/index.js';
 import type { ChangedFile } from './change.js';
@@ -45,7 +45,7 @@ function describeDiff({ whole, since, part, unread }: Facts): Piece[] {
   const all = `\`${wordDiffCommand(whole)}\``;
   if (part || unread) {
     const names = new Set(part?.files);
-    const isAsked = ({ path }: ChangedFile) => (unread ? isWithin(path, unread) : names.has(path));
+    const isAsked = ({ path }: ChangedFile) => (unread ? isAmongPaths(path, unread) : names.has(path));
     return [
       `${unread ? 'What is unread' : 'Your part'}: \`${wordDiffCommand(whole, isAsked)}\``,
       ...describeFiles(whole.files.filter(isAsked), ROOM.files),

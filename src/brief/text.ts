@@ -241,7 +241,7 @@ export function participantsBrief(due: DueTurn, player: Participant, facts: Fact
       ],
       ' ',
     ),
-    describeStart(due, facts),
+    headed('This start', describeStart(due, facts)),
     headed(
       'Your last attempt did not count',
       feedback && blockquote(feedback),

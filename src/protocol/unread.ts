@@ -10,9 +10,9 @@ export function listExcused(ledger: Ledger): string[] {
 const asFolder = (path: string) => `${path.replace(/^\.(\/|$)|\/+$/g, '')}/`;
 
 /** Whether a file is among some paths of `unread`, or in a folder that is. */
-export const isWithin = (file: string, paths: string[]): boolean =>
+export const isAmongPaths = (file: string, paths: string[]): boolean =>
   paths.map(asFolder).some((folder) => folder === '/' || asFolder(file).startsWith(folder));
 
 /** What a turn has left unread with no excuse. With any such path it cannot approve, and asks the user. */
 export const listUnread = (ledger: Ledger, { unread = [] }: Partial<TurnFields> = {}): string[] =>
-  unread.filter((path) => !isWithin(path, listExcused(ledger)));
+  unread.filter((path) => !isAmongPaths(path, listExcused(ledger)));

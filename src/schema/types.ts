@@ -7,7 +7,6 @@ type Written<Key extends keyof ConfigFile> = NonNullable<ConfigFile[Key]>;
 
 /** Exactly one of `agent`, `command` and `acp` is set. */
 export type Participant = Item<Written<'participants'>>;
-export type Effort = NonNullable<Participant['effort']>;
 export type Role = Written<'roles'>[string];
 export type Check = Exclude<Item<Written<'checks'>>, string>;
 export type Guardrails = Required<Written<'guardrails'>>;

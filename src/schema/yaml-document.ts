@@ -14,14 +14,14 @@ const CAUSES: [RegExp, string][] = [
   [/^([<=>])\1{6}/, 'resolve the merge conflict'],
 ];
 
-export interface Fault {
+export interface YamlFault {
   offset: number;
   message: string;
   fix: string;
 }
 
 /** The library parses a megabyte of brackets or of errors to its end, for seconds. This stops at the first excess. */
-function tokensOf(text: string, lineCounter: LineCounter): CST.Token[] | Fault {
+function tokensOf(text: string, lineCounter: LineCounter): CST.Token[] | YamlFault {
   const parser = new Parser(lineCounter.addNewLine);
   const tokens: CST.Token[] = [];
   lineCounter.addNewLine(0);
@@ -36,10 +36,10 @@ function tokensOf(text: string, lineCounter: LineCounter): CST.Token[] | Fault {
 }
 
 /** The library's `maxAliasCount` lets through a circular alias, and a bomb made of empty lists. */
-function aliasFault(document: Document): Fault | undefined {
+function aliasFault(document: Document): YamlFault | undefined {
   const anchors = new Map<string, unknown>();
   const aliasesIn = new Map<unknown, number>();
-  let fault: Fault | undefined;
+  let fault: YamlFault | undefined;
   visit(document, {
     Node(_, node, ancestors) {
       if (node.anchor) anchors.set(node.anchor, node);
@@ -60,7 +60,7 @@ function aliasFault(document: Document): Fault | undefined {
 }
 
 /** One YAML document that is safe to walk and to expand, or its first fault. */
-export function documentOf(text: string, lineCounter: LineCounter): Document | Fault {
+export function documentOf(text: string, lineCounter: LineCounter): Document | YamlFault {
   const tokens = tokensOf(text, lineCounter);
   if (!Array.isArray(tokens)) return tokens;
   // The library's search for duplicate keys is quadratic, and it spells out nested keys at an exponential cost.

@@ -1,9 +1,9 @@
 // Reports show faults. Objections that `same` links are one fault.
-import { type Place, parsePlace } from '../../protocol/place.js';
+import { type CodePlace, parsePlace } from '../../protocol/place.js';
 import type { Thread } from './report.js';
 
 /** The first objection of the highest severity, with the others to the same fault. */
-export type Fault = Thread & Place & { repeats: Thread[] };
+export type Fault = Thread & CodePlace & { repeats: Thread[] };
 
 const bySeverity = (a: Thread, b: Thread) => Number(a.severity === 'minor') - Number(b.severity === 'minor');
 

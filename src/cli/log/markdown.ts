@@ -1,7 +1,7 @@
 import { listMoves } from '../../protocol/moves.js';
 import { type Fault, groupFaults } from './faults.js';
 import { inert } from './inert.js';
-import type { Base, LogReport, ReportedTurn, Thread } from './report.js';
+import type { EarlierWork, LogReport, ReportedTurn, Thread } from './report.js';
 import * as words from './words.js';
 
 /** GitHub refuses a description of more than 65,536 characters. */
@@ -57,7 +57,7 @@ function decisionLines(turn: ReportedTurn, index: number, turns: ReportedTurn[])
   return [`- Turn ${turn.turn}, **the user** ${deeds.join(', ') || 'decided'}: ${inert(turn.body, 2000)}`];
 }
 
-function baseLines(base: Base): string[] {
+function baseLines(base: EarlierWork): string[] {
   const commits = base.commits ?? [];
   const more = commits.length - words.BASE_COMMITS;
   return [

@@ -15,7 +15,7 @@ import type { Seal } from '../../protocol/seal.js';
 import { parseSeal } from '../../protocol/seal.js';
 import type { Dispute } from '../../protocol/state.js';
 import { isFixed } from '../../protocol/stats.js';
-import { isWithin, listExcused } from '../../protocol/unread.js';
+import { isAmongPaths, listExcused } from '../../protocol/unread.js';
 import { findDiffStart } from '../../record/baseline.js';
 import type { KeptDispute } from '../../record/catalog.js';
 import { findKeptCommits, judgeKept } from '../../record/catalog.js';
@@ -59,14 +59,14 @@ export interface Thread extends Omit<Objection, 'proof' | 'proofTurn' | 'evidenc
   proved: boolean;
 }
 
-export interface Base {
+export interface EarlierWork {
   commit: string;
   /** From the base to turn 0, oldest first. Null if this clone cannot tell. */
   commits: { commit: string; subject: string }[] | null;
 }
 
 /** What an approval covers. */
-export interface Cover {
+interface Cover {
   /** The files that the approvers were to read. Null if this clone cannot tell what the dispute changed. */
   files: string[] | null;
   leftOut: { path: string; why: string }[];
@@ -88,7 +88,7 @@ export interface LogReport {
   /** The last turn's number. */
   turn: number;
   next: string | null;
-  base: Base | null;
+  base: EarlierWork | null;
   participants: { name: string; role: string }[];
   turns: ReportedTurn[];
   objections: Thread[];
@@ -99,7 +99,7 @@ export interface LogReport {
   problems: Problem[];
 }
 
-async function baseOf(repo: Repo, base: string, opening: Commit | undefined): Promise<Base> {
+async function baseOf(repo: Repo, base: string, opening: Commit | undefined): Promise<EarlierWork> {
   const tip = opening?.parents[0];
   if (!tip || !isAncestor(repo, base, tip)) return { commit: base, commits: null };
   const commits = await Promise.all(revList(repo, `${base}..${tip}`).map((id) => readCommit(repo, id)));
@@ -162,11 +162,11 @@ async function readCover(repo: Repo, ledger: Ledger, config: Config | undefined,
   const isTouched = (globs: string[]) => changed?.map(({ path }) => path).some(matcher(globs));
   const fixed = ledger.objections.filter(isFixed);
   return {
-    files: changed?.flatMap(({ path, leftOut }) => (leftOut || isWithin(path, unread) ? [] : path)) ?? null,
+    files: changed?.flatMap(({ path, leftOut }) => (leftOut || isAmongPaths(path, unread) ? [] : path)) ?? null,
     leftOut: [
       ...unread.map((path) => ({ path, why: 'unread' })),
       ...(changed ?? []).flatMap(({ path, leftOut }) =>
-        leftOut && !isWithin(path, unread) ? { path, why: leftOut } : [],
+        leftOut && !isAmongPaths(path, unread) ? { path, why: leftOut } : [],
       ),
     ],
     checks: (config?.checks ?? []).flatMap(({ run, paths }) => (!paths || isTouched(paths) ? run : [])),

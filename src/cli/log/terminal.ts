@@ -3,7 +3,7 @@ import { plain } from '../../base/text.js';
 import { listMoves } from '../../protocol/moves.js';
 import { colors } from '../output.js';
 import { groupFaults } from './faults.js';
-import type { Base, LogReport, ReportedTurn, Thread } from './report.js';
+import type { EarlierWork, LogReport, ReportedTurn, Thread } from './report.js';
 import * as words from './words.js';
 
 const { bold, cyan, dim, green, red, yellow } = colors;
@@ -15,7 +15,7 @@ const OUTCOME = { open: cyan, approved: green, 'ended by the user': yellow, brok
 const quoted = (text: string | undefined, margin: string): string[] =>
   text ? text.split('\n').map((each) => `${margin}${dim('│')} ${plain(each)}`.trimEnd()) : [];
 
-function baseLines(base: Base): string[] {
+function baseLines(base: EarlierWork): string[] {
   const commits = base.commits ?? [];
   const more = commits.length - words.BASE_COMMITS;
   return [

@@ -4,7 +4,7 @@ import { isWaived } from '../../protocol/ledger.js';
 import { countTurns } from '../../protocol/moves.js';
 import { isFixed } from '../../protocol/stats.js';
 import { describeFlag } from '../../record/flags/index.js';
-import type { Base, LogReport, ReportedTurn, Thread } from './report.js';
+import type { EarlierWork, LogReport, ReportedTurn, Thread } from './report.js';
 
 /** The most commits of a base that a report names. */
 export const BASE_COMMITS = 20;
@@ -38,7 +38,7 @@ export function detailOf({ outcome, next, turn, turns, objections, kept, landed 
   return `by ${[...approvers].join(', ')}; ${figures}`;
 }
 
-export function baseSentence({ commit, commits }: Base): string {
+export function baseSentence({ commit, commits }: EarlierWork): string {
   const since = `since ${commitLabel(commit)}`;
   if (commits) return `${count(commits.length, 'earlier commit')} under review, ${since}`;
   return `earlier commits under review, ${since}; this clone does not have them as they were`;

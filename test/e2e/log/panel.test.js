@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { DETAIL, playPanel, playReview } from '../../support/panel.js';
-import { objection, Place, Repo } from '../../support/repo.js';
+import { answer, objection, Place, Repo, ruling } from '../../support/repo.js';
 
 const played = playPanel();
 const json = (repo, command) => JSON.parse(repo.ok(`disput ${command} --json`));
@@ -10,6 +10,55 @@ function clone(from, name) {
   from.ok(`git clone -q "file://$PWD" ../${name}`);
   return from.at(`../${name}`);
 }
+
+test('every form has the evidence, a repeat under its first, the kept test, and what the approval covers', () => {
+  const config = { order: 'panel', checks: ['true', { run: 'false', paths: ['web/**'] }] };
+  const repo = new Repo({ hooks: false, players: ['coder', 'critic', 'sentry'], config });
+  const proved = { same: 'O1', proof: 'proofs/o2.sh', test: 'test/a.sh', evidence: 'regression' };
+  const proofs = {
+    [`${repo.folder}/proofs/o2.sh`]: 'sh test/a.sh\n',
+    [`${repo.folder}/proofs/o2.sh.test`]: 'grep three src/a.txt\n',
+  };
+  repo.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n', 'src/b.txt': 'new\n', 'yarn.lock': '' });
+  repo.play(2, 'critic', { next: 'sentry', verdict: 'approve', objections: [objection('O1', { severity: 'minor' })] });
+  repo.play(
+    3,
+    'sentry',
+    { next: 'USER', verdict: 'object', objections: [objection('O2', proved)], unread: ['src/b.txt'] },
+    proofs,
+  );
+  repo.play(4, 'user', { next: 'coder' });
+  repo.play(5, 'coder', { next: 'critic', answers: [answer('O1')] }, { 'src/a.txt': 'three\n' });
+  repo.play(6, 'critic', { next: 'sentry', verdict: 'approve' });
+  repo.play(7, 'sentry', { next: 'DONE', verdict: 'approve', rulings: [ruling('O2')] });
+  const { objections, covers } = json(repo, 'log');
+  assert.deepEqual(
+    objections.map(({ evidence, fault, testScript }) => [evidence, fault, testScript]),
+    [
+      ['read', 'O1', undefined],
+      ['regression', 'O1', 'grep three src/a.txt\n'],
+    ],
+  );
+  const leftOut = [
+    { path: 'src/b.txt', why: 'unread' },
+    { path: 'yarn.lock', why: 'lock file' },
+  ];
+  assert.deepEqual(covers, { files: ['src/a.txt'], leftOut, checks: ['true'], proved: ['O2'], onTrust: ['O1'] });
+  for (const form of ['', '--markdown', '--html']) {
+    const text = repo.ok(`disput log ${form}`);
+    for (const part of [
+      /left out: src\/b.txt \(unread\)/,
+      /regression/,
+      /not read.*src\/b.txt/i,
+      /O2.*test\/a.sh.*the same fault/is,
+    ])
+      assert.match(text, part);
+  }
+  const [, sentry] = json(repo, 'stats')
+    .participants.filter(({ approves }) => approves)
+    .sort((a, b) => a.name.localeCompare(b.name));
+  assert.deepEqual([sentry.repeats, sentry.tests, sentry.evidence], [1, 1, { regression: 1, failing: 0, read: 0 }]);
+});
 
 test('--json has the rounds, the seals, the flags, and whether each fix is proved', () => {
   const { outcome, turns, objections, flags } = json(played, 'log');

@@ -3,7 +3,7 @@ import { testCopyOf } from '../../../protocol/ledger.js';
 import { listMoves } from '../../../protocol/moves.js';
 import { isCondensed } from '../../../record/records.js';
 import { type Fault, groupFaults } from '../faults.js';
-import type { Base, LogReport, Proof, ReportedTurn, Thread } from '../report.js';
+import type { EarlierWork, LogReport, Proof, ReportedTurn, Thread } from '../report.js';
 import * as words from '../words.js';
 import type { Diffs } from './diffs.js';
 import { Html, html, prose } from './html.js';
@@ -89,7 +89,7 @@ function stepHtml(report: LogReport, step: ReportedTurn[], diffs: Diffs): Html {
   return html`<section class="round" id="round-${round}"><h3>Round ${round} ${about}</h3><div>${cards}</div></section>`;
 }
 
-function baseHtml(base: Base, diff: Diff | undefined): Html {
+function baseHtml(base: EarlierWork, diff: Diff | undefined): Html {
   const commits = base.commits ?? [];
   const more = commits.length - words.BASE_COMMITS;
   const items = commits
