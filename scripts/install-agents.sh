@@ -5,6 +5,7 @@ set -eu
 
 NPM_PACKAGES='@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5'
 VIBE='mistral-vibe==3.0.2'
+NEWEST_VIBE='mistral-vibe==3.2.10'
 
 mkdir -p "${DISPUT_TOOLS:-.tools}/agents/bin"
 cd "${DISPUT_TOOLS:-.tools}/agents"
@@ -34,7 +35,20 @@ if ! installed python "$VIBE"; then
   echo "$VIBE" >python/pinned
 fi
 
+# A registry can lack a few of the versions that the newest Vibe pins exactly. It then gets the nearest older
+# ones, except that no older harness runs it.
+if ! installed python-newest "$NEWEST_VIBE"; then
+  rm -rf python-newest
+  python/bin/python -m venv python-newest
+  pip_install() { python-newest/bin/python -m pip install --quiet --root-user-action ignore --no-deps "$@"; }
+  pip_install "$NEWEST_VIBE"
+  sed -n '/^Requires-Dist: /{s///;s/==/<=/;s/harness<=0.1.55/harness<=0.1.56/;p;}' python-newest/lib/*/site-packages/mistral_vibe-*/METADATA >python-newest/needs.txt
+  pip_install --requirement python-newest/needs.txt
+  echo "$NEWEST_VIBE" >python-newest/pinned
+fi
+
 # The install scripts of Claude Code and opencode would only link these binaries, and one of them runs it online.
 platform=$(node -p 'process.platform + "-" + process.arch')
 ln -sf "../npm/node_modules/@anthropic-ai/claude-code-$platform/claude" "../npm/node_modules/opencode-$platform/bin/opencode" bin/
 ln -sf ../npm/node_modules/.bin/codex ../npm/node_modules/.bin/gemini ../python/bin/vibe bin/
+ln -sf ../python-newest/bin/vibe bin/vibe-newest

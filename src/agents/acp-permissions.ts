@@ -1,15 +1,25 @@
+import os from 'node:os';
 import path from 'node:path';
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { BACKLOG, inDispute, isCode } from '../base/paths.js';
+import { isWithin } from '../fence/sandbox/settings.js';
 import { matcher } from '../protocol/globs.js';
 import type { Attempt } from './adapter.js';
 import { findCommand } from './shared.js';
 
-type Bounds = Pick<Attempt, 'role' | 'guardrails' | 'root'>;
+type Bounds = Pick<Attempt, 'role' | 'guardrails' | 'root' | 'scratch'>;
 
-function refuseWrite(file: string, { role, guardrails, root }: Bounds): string | undefined {
+/** HOME, and with it the person's work tree, may itself lie in the temporary folder. */
+const isScratch = (file: string, scratch: string) =>
+  isWithin(scratch, file) ||
+  ([os.tmpdir(), '/tmp'].some((tmp) => isWithin(tmp, file)) && !isWithin(os.homedir(), file));
+
+function refuseWrite(file: string, { role, guardrails, root, scratch }: Bounds): string | undefined {
   const name = path.relative(root, path.resolve(root, file));
-  if (/^\.\.(\/|$)/.test(name)) return `${file} is outside the work tree`;
+  if (/^\.\.(\/|$)/.test(name))
+    return isScratch(path.resolve(root, file), scratch)
+      ? undefined
+      : `${file} is outside the work tree and the temporary folder`;
   if (/^\.git(\/|$)/i.test(name)) return `${name} is git's own`;
   if (!isCode(name)) return name === BACKLOG || inDispute(name) ? undefined : `${name} is the user's to change`;
   if (matcher(guardrails.protected_paths)(name)) return `${name} is protected`;

@@ -2,8 +2,10 @@
 import type * as Acp from '@agentclientprotocol/sdk';
 import { startAwakeTimer } from '../base/awake-timer.js';
 import { refuseCall } from './acp-permissions.js';
-import type { AgentEvent, Emit, Launch } from './adapter.js';
+import type { AgentEvent, Conversation, Emit, Launch } from './adapter.js';
+import { followUp } from './prompt.js';
 import { action, denied, output, sum } from './shared.js';
+import { takeIncrease } from './usage.js';
 
 /** What agents send beyond the protocol's stable part. */
 interface Unstable {
@@ -41,7 +43,9 @@ export class AcpSession {
   private readonly calls = new Map<string, Acp.ToolCallUpdate>();
   private readonly denied: string[];
   private words = '';
-  private usd = 0;
+  private readonly conversation: Conversation;
+  private canLoad = false;
+  /** Set once the session is open. Before that, a session that is loaded replays its history. */
   private sessionId?: string;
 
   constructor(
@@ -49,6 +53,7 @@ export class AcpSession {
     private readonly emit: Emit,
   ) {
     this.denied = denied(launch);
+    this.conversation = launch.conversation ?? {};
   }
 
   /** The model's words come in chunks, and are told as lines. */
@@ -67,6 +72,7 @@ export class AcpSession {
   }
 
   read(update: Acp.SessionUpdate): void {
+    if (this.conversation.id && !this.sessionId) return;
     if (update.sessionUpdate === 'agent_message_chunk' || update.sessionUpdate === 'agent_thought_chunk')
       this.emit({ kind: 'answered' });
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
@@ -81,8 +87,8 @@ export class AcpSession {
       if (isOver) readContent(update).forEach(this.emit);
     } else if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') {
       // It is the session's total so far.
-      this.emit({ kind: 'usage', usd: update.cost.amount - this.usd });
-      this.usd = Math.max(this.usd, update.cost.amount);
+      this.conversation.spent ??= {};
+      this.emit({ kind: 'usage', ...takeIncrease({ usd: update.cost.amount }, this.conversation.spent) });
     }
   }
 
@@ -100,21 +106,30 @@ export class AcpSession {
     const answer = await agent.request('initialize', { protocolVersion, clientCapabilities: {} });
     if (answer.protocolVersion !== protocolVersion)
       throw new Error(`it speaks version ${answer.protocolVersion} of ACP, and disput speaks ${protocolVersion}`);
+    this.canLoad = answer.agentCapabilities?.loadSession === true;
     // Gemini CLI's shell tool blanks core.hooksPath, so a commit of its own would meet no hook.
     if (answer.agentInfo?.name === 'gemini-cli') this.denied.push('git commit', 'disput turn --finish');
   }
 
+  /** Loads the session of an earlier start if it can, and else opens a new one. */
+  private async open(agent: Acp.ClientContext): Promise<Acp.NewSessionResponse> {
+    const place = { cwd: this.launch.root, mcpServers: [] };
+    const { id: sessionId } = this.conversation;
+    if (sessionId && this.canLoad) {
+      const loaded = await agent.request('session/load', { ...place, sessionId }).catch(() => false as const);
+      if (loaded !== false) return { ...loaded, sessionId };
+    }
+    Object.assign(this.conversation, { id: undefined, prompt: undefined, spent: undefined });
+    return agent.request('session/new', place);
+  }
+
   async play(agent: Acp.ClientContext): Promise<void> {
-    const { root, prompt, participant, seconds } = this.launch;
-    const session = await within(
-      OPENING_SECONDS,
-      'it did not answer session/new',
-      agent.request('session/new', { cwd: root, mcpServers: [] }),
-    );
+    const { prompt, participant, seconds } = this.launch;
+    const session = await within(OPENING_SECONDS, 'it did not answer session/new', this.open(agent));
     const { sessionId } = session;
     this.sessionId = sessionId;
     const choice = session.configOptions?.find(({ category }) => category === 'model');
-    const { model } = participant;
+    const { model, effort } = participant;
     if (model) {
       const choosing: Promise<unknown> = choice
         ? agent.request('session/set_config_option', { sessionId, configId: choice.id, value: model })
@@ -124,8 +139,18 @@ export class AcpSession {
     }
     const playing = model ?? choice?.currentValue ?? (session as Unstable).models?.currentModelId;
     if (typeof playing === 'string') this.emit({ kind: 'model', text: playing });
+    const thinking = session.configOptions?.find(({ category }) => category === 'thought_level');
+    if (effort && thinking) {
+      const setting = agent.request('session/set_config_option', { sessionId, configId: thinking.id, value: effort });
+      await within(CHOOSING_SECONDS, `it did not answer the request for ${effort} effort`, setting);
+    }
 
-    const answer = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: prompt }] });
+    // A session that fails is not loaded again.
+    const { id, prompt: first = prompt } = this.conversation;
+    this.conversation.id = undefined;
+    const text = id ? followUp(prompt, first) : prompt;
+    const answer = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
+    Object.assign(this.conversation, { id: sessionId, prompt: first });
     readUsage(answer as Unstable).forEach(this.emit);
     if (answer.stopReason !== 'end_turn') throw new Error(`it stopped early (${answer.stopReason})`);
     this.emit({ kind: 'finished' });

@@ -4,9 +4,10 @@ import { startAwakeTimer } from '../base/awake-timer.js';
 import { CONFIG } from '../base/paths.js';
 import type { FenceResult } from '../fence/types.js';
 import { AcpSession } from './acp-session.js';
-import type { Adapter, AgentEvent, Emit, Launch } from './adapter.js';
+import type { Adapter, AgentEvent, Emit, Invocation, Launch } from './adapter.js';
 import type { LineCli } from './lines.js';
 import { allProfiles } from './profile.js';
+import { preparePrompt } from './prompt.js';
 import { apiFailure, guessFailure, output } from './shared.js';
 
 const AUTH_REQUIRED = -32000;
@@ -15,6 +16,13 @@ const GREETING_SECONDS = 120;
 const AFTER_JUNK_SECONDS = 15;
 /** How long it has to exit by itself, once it is cancelled or its stdin is closed. */
 const PARTING_SECONDS = 0.5;
+
+/** An unknown program may wrap any of the CLIs, and the protocol has no way to tell it what not to load. */
+const LOADED_BY_ANY = [
+  ...['.claude', '.codex', '.gemini', '.opencode', '.vibe', '.agents', '.cursor', '.goose', '.qwen', '.kiro'],
+  ...['.mcp.json', 'opencode.json*', '.cursorrules', '.github/copilot-instructions.md', '**/.goosehints'],
+  ...['AGENTS', 'CLAUDE', 'GEMINI', 'QWEN'].flatMap((name) => [`**/${name}.md`, `**/${name}.*.md`]),
+];
 
 function parseMessage(line: string): Acp.AnyMessage | undefined {
   try {
@@ -38,7 +46,7 @@ function describeFailure(error: unknown): AgentEvent {
   return code === undefined ? { kind: 'error', detail } : guessFailure(detail);
 }
 
-async function converse(args: string[], launch: Launch, emit: Emit, known?: LineCli): Promise<FenceResult> {
+async function converse(program: Invocation, launch: Launch, emit: Emit, known?: LineCli): Promise<FenceResult> {
   const acp = await import('@agentclientprotocol/sdk');
   const session = new AcpSession(launch, emit);
   const halt = new AbortController();
@@ -127,7 +135,12 @@ async function converse(args: string[], launch: Launch, emit: Emit, known?: Line
     (error) => part(describeFailure(error)),
   );
   try {
-    const result = await launch.start({ args, signal: halt.signal, onLine, onStdin: (stream) => connect(stream) });
+    const result = await launch.start({
+      ...program,
+      signal: halt.signal,
+      onLine,
+      onStdin: (stream) => connect(stream),
+    });
     hasExited = true;
     // Its last messages are still on their way through the SDK.
     await new Promise(setImmediate);
@@ -152,8 +165,12 @@ export const acpAdapter = ([program = '', ...args]: string[], known?: LineCli): 
   // Nothing says that its shell runs git's hooks.
   commits: false,
   reportsCost: known?.reportsCost,
-  takesFromBase: known?.takesFromBase,
   needs: known?.needs ?? (() => ({ domains: [], writes: [] })),
   profiles: known?.profiles ?? allProfiles,
-  run: (launch, emit) => converse([...args, ...(launch.participant.args ?? [])], launch, emit, known),
+  run(launch, emit) {
+    const prompt = preparePrompt(launch, { loads: known?.loads ?? LOADED_BY_ANY, advise: known?.advise });
+    const own = known?.configure?.(launch);
+    const program = { env: own?.env, args: [...args, ...(own?.args ?? []), ...(launch.participant.args ?? [])] };
+    return converse(program, { ...launch, prompt }, emit, known);
+  },
 });

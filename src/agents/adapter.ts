@@ -1,5 +1,6 @@
 import type { FenceOptions, FenceResult } from '../fence/types.js';
 import type { Guardrails, Participant, Role } from '../schema/types.js';
+import type { Amounts } from './usage.js';
 
 /** What an adapter keeps between the starts of one player in one turn, to resume its CLI's conversation. */
 export interface Conversation {
@@ -7,7 +8,7 @@ export interface Conversation {
   /** The prompt with which it began. */
   prompt?: string;
   /** The usage so far, for a CLI that tells the conversation's total. */
-  spent?: Omit<Extract<AgentEvent, { kind: 'usage' }>, 'kind'>;
+  spent?: Amounts;
 }
 
 /** What an adapter knows of the attempt that it starts. */
@@ -33,8 +34,8 @@ export interface Attempt {
 
 export interface Invocation {
   args: string[];
-  /** Added to the fenced environment. */
-  env?: Record<string, string>;
+  /** Added to the fenced environment. `undefined` removes a variable. */
+  env?: NodeJS.ProcessEnv;
   stdin?: string;
 }
 
@@ -64,7 +65,9 @@ export type AgentEvent =
   /** Text that the agent wrote, or that one of its tools returned. */
   | { kind: 'output'; text: string }
   /** An amount to add to the attempt's total. */
-  | { kind: 'usage'; inputTokens?: number; outputTokens?: number; usd?: number }
+  | ({ kind: 'usage' } & Amounts)
+  /** The id by which the CLI resumes this conversation. It goes no further than the adapter. */
+  | { kind: 'conversation'; text: string }
   /** The model that really plays. */
   | { kind: 'model'; text: string }
   | Obstacle
@@ -89,8 +92,6 @@ export interface Adapter {
   commits: boolean;
   /** Absent if only playing will show it. */
   reportsCost?: boolean;
-  /** The paths that the CLI loads whatever it is told, and so that an approver's seat must have as the base has them. */
-  takesFromBase?: string[];
   /** What the sandbox must leave open: the hosts of the CLI's API, and the paths where it keeps its state. */
   needs(env: NodeJS.ProcessEnv): { domains: string[]; writes: string[] };
   /** The names of the cloud credentials with which it is set up to log in. They open more than a model, so are not `keys`. */

@@ -10,10 +10,12 @@ import {
   apiFailure,
   chosen,
   commandMilliseconds,
+  conversationId,
   denied,
   guessFailure,
   hostOf,
   inHome,
+  option,
   output,
   retried,
   scratchFile,
@@ -32,6 +34,7 @@ interface Line {
   subtype?: string;
   message?: { content?: string | Block[] };
   model?: string;
+  session_id?: string;
   rate_limit_info?: { status: string; resetsAt?: number; isUsingOverage?: boolean };
   error?: string;
   error_status?: number | null;
@@ -119,14 +122,31 @@ function writeHooks(attempt: Attempt) {
   };
 }
 
+/** Nothing of the project's, and none of the tools that list other sessions or write to them. */
+const AS_APPROVER = [
+  ...['--setting-sources', 'user', '--strict-mcp-config'],
+  '--tools=Bash,Read,Edit,Write,Glob,Grep,WebFetch,WebSearch,Skill',
+];
+
+/** It removes its token from its shell's variables, so a disput that it starts gets the token under another name or not at all. */
+const TOKEN_FOR_DISPUT = 'DISPUT_CLAUDE_CODE_OAUTH_TOKEN';
+
+const explainLogin = (detail: string) =>
+  process.env.CLAUDECODE
+    ? `${detail} (Claude Code keeps CLAUDE_CODE_OAUTH_TOKEN from its commands: if you use one, set ${TOKEN_FOR_DISPUT} to it too)`
+    : detail;
+
 export const claudeCode = lineAdapter({
   program: 'claude',
+  tested: '2.1.358',
   install: 'npm install --global @anthropic-ai/claude-code',
   login: 'claude auth login',
   keys: AGENT_KEYS['claude-code'],
   cloudLogin,
   commits: true,
   reportsCost: true,
+  tellsTotal: true,
+  inlinesFiles: true,
   needs: (env) => ({
     domains: ['api.anthropic.com', 'platform.claude.com', ...hostOf(env.ANTHROPIC_BASE_URL)],
     writes: env.CLAUDE_CONFIG_DIR ? [env.CLAUDE_CONFIG_DIR] : [inHome(env, '.claude'), inHome(env, '.claude.json')],
@@ -141,31 +161,42 @@ export const claudeCode = lineAdapter({
     const hooks = writeHooks(attempt);
     const settings = scratchFile(attempt, 'settings.json', JSON.stringify({ permissions, hooks }));
     const milliseconds = commandMilliseconds(attempt);
-    const ownEnvFile = attempt.env.CLAUDE_ENV_FILE;
+    const { env, role, participant, conversation } = attempt;
     const headless = ['--print', '--output-format', 'stream-json', '--verbose'];
     return {
-      args: [...headless, '--permission-mode', 'acceptEdits', '--settings', settings, ...chosen(attempt)],
+      args: [
+        ...[...headless, '--permission-mode', 'acceptEdits', '--settings', settings],
+        ...(role.approves ? AS_APPROVER : []),
+        ...option('--effort', participant.effort),
+        ...option('--resume', conversation?.id),
+        ...chosen(attempt),
+      ],
       env: {
+        CLAUDE_CODE_OAUTH_TOKEN: env.CLAUDE_CODE_OAUTH_TOKEN ?? env[TOKEN_FOR_DISPUT],
+        [TOKEN_FOR_DISPUT]: undefined,
+        // The variable would win over the option.
+        ...(participant.effort && { CLAUDE_CODE_EFFORT_LEVEL: undefined }),
         // With a command in the background it stays alive for many minutes after the model has stopped.
         CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
         BASH_DEFAULT_TIMEOUT_MS: milliseconds,
         BASH_MAX_TIMEOUT_MS: milliseconds,
         // It runs before each command, after the profile.
-        CLAUDE_ENV_FILE: writeProfileCleaner(attempt, ownEnvFile),
+        CLAUDE_ENV_FILE: writeProfileCleaner(attempt, env.CLAUDE_ENV_FILE),
       },
       stdin: attempt.prompt,
     };
   },
   read: jsonLines<Line>((line) => {
     if (line.subtype === 'api_retry') return retry(line);
-    if (line.subtype === 'init' && line.model) return [{ kind: 'model', text: line.model }];
+    if (line.subtype === 'init' && line.model)
+      return [{ kind: 'model', text: line.model }, ...conversationId(line.session_id)];
     if (line.rate_limit_info) return quota(line.rate_limit_info);
     if (line.type === 'result') return result(line);
     const said = blocks(line.message?.content);
     // Neither has a status of its own: no request is made without a login, and an empty balance is a 400.
     const detail = said.map((event) => ('text' in event ? event.text : '')).join(' ');
     if (line.error === 'authentication_failed' || line.error === 'cloud_credential_error')
-      return [{ kind: 'login', detail }];
+      return [{ kind: 'login', detail: explainLogin(detail) }];
     if (line.error === 'billing_error') return [{ kind: 'limit', detail, lasting: true }];
     return line.type === 'assistant' && !line.error ? [{ kind: 'answered' }, ...said] : said;
   }),

@@ -1,12 +1,15 @@
+import fs from 'node:fs';
+import { listCaches } from '../fence/caches.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
 import { alwaysReadProfiles } from './profile.js';
-import { action, apiFailure, chosen, guessFailure, hostOf, inHome, output, retried } from './shared.js';
+import { action, apiFailure, chosen, conversationId, guessFailure, hostOf, inHome, output, retried } from './shared.js';
 
 interface Line {
   type: string;
   message: string;
+  thread_id?: string;
   item?: { type: string; text?: string; command?: string; aggregated_output?: string; changes?: { path: string }[] };
   usage: { input_tokens: number; output_tokens: number };
 }
@@ -35,38 +38,62 @@ function failure(message: string): AgentEvent {
   return retriedAfter ? retried(event) : event;
 }
 
+function makeFolder(folder: string): boolean {
+  try {
+    fs.mkdirSync(folder, { recursive: true });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export const codex = lineAdapter({
   program: 'codex',
+  tested: '0.177.3',
   install: 'npm install --global @openai/codex',
   login: 'codex login',
   keys: AGENT_KEYS.codex,
   // Its own sandbox keeps .git read-only.
   commits: false,
   reportsCost: false,
+  tellsTotal: true,
+  // Skills from any folder, and the rest if the person trusts a folder above the seat.
+  loads: ['.codex', '.agents'],
   needs: (env) => ({
     domains: ['api.openai.com', 'auth.openai.com', 'chatgpt.com', ...hostOf(env.OPENAI_BASE_URL)],
     writes: [env.CODEX_HOME ?? inHome(env, '.codex')],
   }),
   profiles: alwaysReadProfiles,
   launch(attempt) {
-    // Its own sandbox cannot start inside disput's.
-    const sandbox = attempt.guardrails.sandbox ? 'danger-full-access' : 'workspace-write';
+    const { guardrails, role, participant, conversation, scratch, env } = attempt;
+    // Its own sandbox cannot start inside disput's. It has HOME read-only, and opens only folders that exist.
+    const sandbox = guardrails.sandbox ? 'danger-full-access' : 'workspace-write';
+    const open = guardrails.sandbox ? [] : [scratch, ...listCaches(env).map(({ folder }) => folder)].filter(makeFolder);
     // Codex reads deny rules from the user's and the project's files only, so denied commands are left to the fence.
     const settings = [
       'approval_policy=never',
-      `sandbox_mode=${sandbox}`,
       // Without it, its sandbox refuses the sockets that Node needs to spawn a program, and any listening.
       'sandbox_workspace_write.network_access=true',
       // The profile would reset PATH, find denied commands behind the fence, and export withheld variables again.
       'allow_login_shell=false',
-      'features.shell_snapshot=false',
+      ...(role.approves ? ['project_doc_max_bytes=0'] : []),
+      ...(participant.effort ? [`model_reasoning_effort=${participant.effort.replace('max', 'xhigh')}`] : []),
     ];
     return {
-      args: ['exec', '--json', ...settings.flatMap((setting) => ['--config', setting]), ...chosen(attempt), '-'],
+      args: [
+        ...['exec', '--json', '--sandbox', sandbox, '--disable', 'shell_snapshot'],
+        ...open.flatMap((folder) => ['--add-dir', folder]),
+        // Its help calls `--config` deprecated, but these have no option of their own.
+        ...settings.flatMap((setting) => ['--config', setting]),
+        ...chosen(attempt),
+        ...(conversation?.id ? ['resume', conversation.id] : []),
+        '-',
+      ],
       stdin: attempt.prompt,
     };
   },
-  read: jsonLines<Line>(({ type, message, item, usage }) => {
+  read: jsonLines<Line>(({ type, message, item, usage, thread_id }) => {
+    if (type === 'thread.started') return conversationId(thread_id);
     if (type === 'error') return [failure(message)];
     if (type === 'turn.completed')
       return [

@@ -1,13 +1,27 @@
+import fs from 'node:fs';
 import path from 'node:path';
+import { listFolder, remove } from '../base/files.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
-import type { AgentEvent, Attempt } from './adapter.js';
+import type { AgentEvent, Attempt, Invocation } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
 import { alwaysReadProfiles } from './profile.js';
-import { action, apiFailure, chosen, denied, hostOf, inHome, output, scratchFile } from './shared.js';
+import {
+  action,
+  apiFailure,
+  chosen,
+  conversationId,
+  denied,
+  hostOf,
+  inHome,
+  option,
+  output,
+  scratchFile,
+} from './shared.js';
 
 interface Line {
   type: string;
   model?: string;
+  session_id?: string;
   role?: string;
   content?: string;
   tool_name: string;
@@ -71,7 +85,8 @@ function failure(detail: string): AgentEvent {
 
 const readEvent = jsonLines<Line>((line) => {
   if (line.type === 'tool_use') return [action(line.tool_name, line.parameters)];
-  if (line.type === 'init' && line.model) return [{ kind: 'model', text: line.model }];
+  if (line.type === 'init' && line.model)
+    return [{ kind: 'model', text: line.model }, ...conversationId(line.session_id)];
   if (line.role === 'assistant') return [{ kind: 'answered' }, ...output(line.content)];
   if (line.type !== 'result') return line.role === 'user' ? [] : output(line.content ?? line.output ?? line.message);
   const usage: AgentEvent = {
@@ -102,14 +117,67 @@ const EXITS: Record<number, AgentEvent> = {
   ),
 };
 
+const THINKING_BUDGETS = { low: 1024, medium: 8192, high: 16_384, max: 24_576 };
+
+/**
+ * It takes its effort from settings alone, and system settings only from a file of root's. So this makes a home that
+ * links to all of the person's, except for the settings.
+ */
+function writeHomeWithEffort(attempt: Attempt, effort: keyof typeof THINKING_BUDGETS): string {
+  const own = home(attempt.env);
+  const file = path.join(own, 'settings.json');
+  const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '{}';
+  const settings = JSON.parse(text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1'));
+  const override = (model: string, thinkingConfig: object) => ({
+    match: { model },
+    modelConfig: { generateContentConfig: { thinkingConfig } },
+  });
+  const customOverrides = [
+    ...(settings.modelConfigs?.customOverrides ?? []),
+    override('chat-base-2.5', { thinkingBudget: THINKING_BUDGETS[effort] }),
+    override('chat-base-3', { thinkingLevel: effort.replace('max', 'high').toUpperCase() }),
+  ];
+  const folder = path.join(attempt.scratch, 'home');
+  remove(folder);
+  const changed = { ...settings, modelConfigs: { ...settings.modelConfigs, customOverrides } };
+  scratchFile(attempt, 'home/.gemini/settings.json', JSON.stringify(changed));
+  // Its conversations are in `tmp`, and must outlast this home.
+  fs.mkdirSync(path.join(own, 'tmp'), { recursive: true });
+  for (const name of listFolder(own).filter((each) => each !== 'settings.json'))
+    fs.symlinkSync(path.join(own, name), path.join(folder, '.gemini', name));
+  return folder;
+}
+
+const scratchFolderOf = ({ scratch }: Attempt) => path.join(scratch, 'files');
+
+function configure(attempt: Attempt): Invocation {
+  const { role, participant, env } = attempt;
+  fs.mkdirSync(scratchFolderOf(attempt), { recursive: true });
+  return {
+    args: [`--include-directories=${scratchFolderOf(attempt)}`],
+    env: {
+      GEMINI_CLI_DISPUT_RUN: env.DISPUT_RUN ?? '',
+      // A Gemini CLI that starts disput sets it, and with it the project's hooks and MCP servers are loaded.
+      ...(role.approves && { GEMINI_CLI_TRUST_WORKSPACE: undefined }),
+      ...(participant.effort && { GEMINI_CLI_HOME: writeHomeWithEffort(attempt, participant.effort) }),
+    },
+  };
+}
+
 export const gemini = lineAdapter({
   program: 'gemini',
+  tested: '0.72.0',
   install: 'npm install --global @google/gemini-cli',
   login: 'gemini',
   keys: AGENT_KEYS.gemini,
   // Its shell tool blanks core.hooksPath, so a commit of its own would meet no hook.
   commits: false,
   reportsCost: false,
+  inlinesFiles: true,
+  // Without a terminal it runs only in a folder that it trusts. AGENTS.md is a usual value of `context.fileName`.
+  loads: ['.gemini', '.agents', '.env', '**/GEMINI.md', '**/AGENTS.md'],
+  advise: (attempt) => `Your file tools can write scratch files in ${scratchFolderOf(attempt)}.`,
+  configure,
   needs: (env) => ({
     domains: [
       ...['generativelanguage', 'cloudcode-pa', 'oauth2'].map((name) => `${name}.googleapis.com`),
@@ -124,9 +192,11 @@ export const gemini = lineAdapter({
     // `--policy` replaces the user's folder of policies, unless it names that too.
     const policies = [scratchFile(attempt, 'policy.toml', policy(attempt)), path.join(home(attempt.env), 'policies')];
     const permissions = ['--skip-trust', '--approval-mode', 'auto_edit', ...policies.map((file) => `--policy=${file}`)];
+    const { args, env } = configure(attempt);
+    const resume = option('--resume', attempt.conversation?.id);
     return {
-      args: [...permissions, '--output-format', 'stream-json', ...chosen(attempt)],
-      env: { GEMINI_CLI_DISPUT_RUN: attempt.env.DISPUT_RUN ?? '' },
+      args: [...permissions, ...args, ...resume, '--output-format', 'stream-json', ...chosen(attempt)],
+      env,
       stdin: attempt.prompt,
     };
   },

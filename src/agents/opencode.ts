@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Failure } from '../base/errors.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
-import type { AgentEvent, Attempt } from './adapter.js';
+import type { AgentEvent, Attempt, Invocation } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
 import { alwaysReadProfiles } from './profile.js';
 import {
@@ -9,15 +9,18 @@ import {
   apiFailure,
   chosen,
   commandMilliseconds,
+  conversationId,
   denied,
   guessFailure,
   inHome,
+  option,
   output,
   sum,
 } from './shared.js';
 
 interface Line {
   type: string;
+  sessionID?: string;
   part: {
     text?: string;
     tool: string;
@@ -32,8 +35,8 @@ interface Line {
   };
 }
 
-const readEvent = jsonLines<Line>(({ type, part, error }): AgentEvent[] => {
-  if (type === 'step_start') return [{ kind: 'answered' }];
+const readEvent = jsonLines<Line>(({ type, part, error, sessionID }): AgentEvent[] => {
+  if (type === 'step_start') return [{ kind: 'answered' }, ...conversationId(sessionID)];
   if (type === 'tool_use')
     return [action(part.tool, part.state.input), ...output(part.state.output ?? part.state.error)];
   if (type === 'step_finish') {
@@ -89,15 +92,27 @@ function permissionOf(attempt: Attempt): string {
   return JSON.stringify({ ...own, bash: { ...Object.fromEntries(kept), ...refused } });
 }
 
+const configure = (attempt: Attempt): Invocation => ({
+  args: [],
+  env: {
+    // It takes its folder from PWD rather than from the process.
+    PWD: attempt.root,
+    OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS: commandMilliseconds(attempt),
+    ...(attempt.role.approves && { OPENCODE_DISABLE_PROJECT_CONFIG: '1' }),
+  },
+});
+
 export const opencode = lineAdapter({
   program: 'opencode',
+  tested: '1.19.5',
   install: 'npm install --global opencode-ai',
   login: 'opencode auth login',
   keys: AGENT_KEYS.opencode,
   commits: true,
   reportsCost: true,
-  // It loads the project's plugins even with OPENCODE_DISABLE_PROJECT_CONFIG and `--pure`.
-  takesFromBase: ['.opencode', 'opencode.json', 'opencode.jsonc'],
+  // Neither OPENCODE_DISABLE_PROJECT_CONFIG nor `--pure` stops plugins, skills, or the instructions beside a file it reads.
+  loads: ['.opencode', 'opencode.json*', '.agents', '.claude/skills', '**/AGENTS.md', '**/CLAUDE.md', '**/CONTEXT.md'],
+  configure,
   needs: (env) => ({
     domains: ['opencode.ai', 'models.dev'],
     writes: Object.entries(FOLDERS).map(([name, usual]) => path.join(env[name] ?? inHome(env, usual), 'opencode')),
@@ -105,15 +120,11 @@ export const opencode = lineAdapter({
   profiles: alwaysReadProfiles,
   launch(attempt) {
     const headless = ['run', '--format', 'json', '--title', 'disput', '--print-logs', '--log-level', 'ERROR'];
+    const effort = option('--variant', attempt.participant.effort);
     return {
       // Without `--auto`, a permission that asks ends the run, with exit code 0.
-      args: [...headless, '--auto', ...chosen(attempt)],
-      // It takes its folder from PWD rather than from the process.
-      env: {
-        OPENCODE_PERMISSION: permissionOf(attempt),
-        PWD: attempt.root,
-        OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS: commandMilliseconds(attempt),
-      },
+      args: [...headless, '--auto', ...effort, ...option('--session', attempt.conversation?.id), ...chosen(attempt)],
+      env: { ...configure(attempt).env, OPENCODE_PERMISSION: permissionOf(attempt) },
       stdin: attempt.prompt,
     };
   },

@@ -6,6 +6,8 @@ import type { AgentEvent, Attempt } from './adapter.js';
 
 export const output = (text?: string): AgentEvent[] => (text ? [{ kind: 'output', text: mask(text) }] : []);
 
+export const conversationId = (text?: string): AgentEvent[] => (text ? [{ kind: 'conversation', text }] : []);
+
 /** A tool call in a few words: its command or its file, under whichever name the CLI gives them. */
 export function action(tool: string, input: Record<string, unknown> = {}): AgentEvent {
   const subject = input.command ?? input.file_path ?? input.filePath ?? input.path ?? input.pattern ?? '';
@@ -45,8 +47,11 @@ export const retried = (event: AgentEvent): AgentEvent =>
  * Vibe's hook gets this function's source, so it may use nothing around it.
  */
 export function findCommand(line: string, commands: string[]): string | undefined {
-  const bare = (line.split('<<')[0] ?? '').replace(/'[^']*'|"[^"]*"/g, '""');
-  const parts = bare.split(/[;&|()\n]/).map((part) => `${part.trim().replace(/\s+/g, ' ')} `);
+  const bare = line
+    .replace(/<<-?\s*(['"\\]?)(\w+)['"]?(.*)[\s\S]*?(\n\t*\2(?=\n|$)|$)/g, '$3')
+    .replace(/'[^']*'|"[^"]*"/g, (quoted) => (quoted.startsWith('"$(') ? quoted.slice(1, -1) : '""'));
+  const lead = /^((\w+=\S*|[!{]|if|then|elif|else|do|while|until|time|env|exec|eval|command|nohup) )*/;
+  const parts = bare.split(/[;&|()`\n]/).map((part) => `${part.trim().replace(/\s+/g, ' ')} `.replace(lead, ''));
   return commands.find((command) => parts.some((part) => part.startsWith(`${command} `)));
 }
 
@@ -54,9 +59,11 @@ export function findCommand(line: string, commands: string[]): string | undefine
 export const denied = ({ guardrails }: Attempt): string[] =>
   ['git push', ...guardrails.deny_commands].map((command) => command.trim().split(/\s+/).join(' '));
 
+export const option = (name: string, value?: string): string[] => (value ? [name, value] : []);
+
 /** The participant's `model` and `args`, as options. */
 export const chosen = ({ participant: { model, args = [] } }: Attempt): string[] => [
-  ...(model ? ['--model', model] : []),
+  ...option('--model', model),
   ...args,
 ];
 

@@ -1,11 +1,19 @@
 const AMOUNTS = ['inputTokens', 'outputTokens', 'usd'] as const;
-type Amounts = Partial<Record<(typeof AMOUNTS)[number], number>>;
+export type Amounts = Partial<Record<(typeof AMOUNTS)[number], number>>;
 
 function addTo(total: Amounts, more: Amounts = {}): void {
   for (const key of AMOUNTS) {
     const amount = more[key];
     if (typeof amount === 'number' && amount >= 0) total[key] = (total[key] ?? 0) + amount;
   }
+}
+
+/** What a conversation's total adds to what it had `spent`, which is brought up to date. */
+export function takeIncrease(total: Amounts, spent: Amounts): Amounts {
+  const told = AMOUNTS.filter((key) => total[key] !== undefined);
+  const increase = Object.fromEntries(told.map((key) => [key, Math.max(0, Number(total[key]) - (spent[key] ?? 0))]));
+  addTo(spent, increase);
+  return increase;
 }
 
 /** What the agents' CLIs have told of their spending. An absent amount is unknown. */

@@ -1,11 +1,11 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { shellQuote } from '../base/text.js';
+import spawn from 'cross-spawn';
+import { loadJson, remove } from '../base/files.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
-import type { AgentEvent, Attempt } from './adapter.js';
+import type { AgentEvent, Attempt, Invocation } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
-import { writeProfileCleaner } from './profile.js';
-import { action, apiFailure, denied, findCommand, guessFailure, inHome, output, scratchFile } from './shared.js';
+import { action, apiFailure, conversationId, guessFailure, option, output, scratchFile } from './shared.js';
+import { readVibeConfigs, vibeHome, writeVibeHook } from './vibe-hook.js';
 
 interface Line {
   type: string;
@@ -18,6 +18,7 @@ interface Line {
 /** What `--output-dir` leaves in export.json. The stream has neither errors nor usage. */
 interface Export extends Used {
   error?: { message: string; code?: string | null } | null;
+  session_id?: string;
   subagents?: Used[];
   config?: { active_model?: string };
 }
@@ -27,47 +28,25 @@ interface Used {
   cost_usd?: number | null;
 }
 
-/**
- * Denies a command that begins with a denied one. Any other runs with the profile's secrets unset, the fence
- * first on PATH again, and for 300 s in place of 120: Vibe refuses more. A shorter limit that the model asks for stays.
- */
-const hookScript = (attempt: Attempt) => `
-const { tool_input } = JSON.parse(require('node:fs').readFileSync(0, 'utf8'));
-const found = (${findCommand})(String(tool_input.command), ${JSON.stringify(denied(attempt))});
-const shims = "PATH='" + process.env.PATH.split(':')[0].replaceAll("'", "'\\\\''") + "':$PATH; ";
-const command = ${JSON.stringify(`. ${shellQuote(writeProfileCleaner(attempt))}; `)} + shims + tool_input.command;
-const timeout_seconds = tool_input.timeout_seconds < 120 ? tool_input.timeout_seconds : 300;
-const changed = { hook_specific_output: { tool_input: { ...tool_input, command, timeout_seconds } } };
-console.log(JSON.stringify(found ? { decision: 'deny', reason: found + ' is denied' } : changed));
-`;
-
-/**
- * Without `--auto-approve`, Vibe asks before a here-document, and before `git diff` in a repository whose config has an
- * include; nobody answers. With it, Vibe skips its deny list but still runs the hooks of each `--add-dir`.
- */
-function writeHook(attempt: Attempt): void {
-  const script = scratchFile(attempt, 'hook.cjs', hookScript(attempt));
-  const command = JSON.stringify([process.execPath, script].map(shellQuote).join(' '));
-  scratchFile(
-    attempt,
-    '.vibe/hooks.toml',
-    `[[hooks]]\nname = "disput"\ntype = "pre_tool"\nmatch = "bash"\ncommand = ${command}\n`,
-  );
-}
-
 /** The stream shows a command with what the hook has put before it. */
 const asAsked = ({ command, ...rest }: Record<string, unknown> = {}) => ({
   ...rest,
   command: typeof command === 'string' ? command.replace(/^\. .*?; PATH='.*?':\$PATH; /, '') : undefined,
 });
 
-function readExport({ scratch }: Attempt): Export {
-  try {
-    return JSON.parse(fs.readFileSync(path.join(scratch, 'export.json'), 'utf8'));
-  } catch {
-    // A Vibe that was killed, or that refused its arguments, leaves none.
-    return {};
-  }
+/** A Vibe that was killed, or that refused its arguments, leaves none. */
+const exportFile = ({ scratch }: Attempt) => path.join(scratch, 'export.json');
+
+/** `--thinking` came with 3.2, and holds for the conversation. Before, each model's own setting had to be changed. */
+function setEffort(attempt: Attempt): Invocation {
+  const { participant, conversation, env } = attempt;
+  const { effort: thinking, model } = participant;
+  if (!thinking) return { args: [] };
+  const help = spawn.sync('vibe', ['--help'], { cwd: '/', env, encoding: 'utf8', timeout: 20_000 }).stdout;
+  if (help?.includes('--thinking')) return { args: conversation?.id ? [] : ['--thinking', thinking] };
+  const configured = readVibeConfigs(attempt).findLast((config) => config.active_model)?.active_model;
+  const alias = model ?? env.VIBE_ACTIVE_MODEL ?? configured ?? 'mistral-medium-3.5';
+  return { args: [], env: { VIBE_MODELS: JSON.stringify({ [alias]: { thinking } }) } };
 }
 
 const usageOf = ({ usage, cost_usd }: Used): AgentEvent[] =>
@@ -93,20 +72,33 @@ function failure({ message: detail, code }: NonNullable<Export['error']>): Agent
 
 export const vibe = lineAdapter({
   program: 'vibe',
+  tested: '3.2.10',
   install: 'uv tool install mistral-vibe',
   login: 'vibe --setup',
   keys: AGENT_KEYS.vibe,
   commits: true,
   reportsCost: true,
-  needs: (env) => ({ domains: ['api.mistral.ai'], writes: [env.VIBE_HOME ?? inHome(env, '.vibe')] }),
+  inlinesFiles: true,
+  // It does so without `--trust` too, if the person trusts a folder above the seat.
+  loads: ['.vibe', '.agents', '**/AGENTS.md'],
+  needs: (env) => ({ domains: ['api.mistral.ai'], writes: [vibeHome(env)] }),
   launch(attempt) {
-    const { participant, scratch, env } = attempt;
-    writeHook(attempt);
+    const { participant, role, conversation, scratch, env } = attempt;
+    writeVibeHook(attempt);
+    remove(exportFile(attempt));
+    const effort = setEffort(attempt);
     const prompt = scratchFile(attempt, 'prompt.md', attempt.prompt);
     const headless = ['--prompt-file', prompt, '--output', 'streaming', '--output-dir', scratch];
     return {
-      args: [...headless, '--trust', '--auto-approve', '--add-dir', scratch, ...(participant.args ?? [])],
+      args: [
+        ...[...headless, '--auto-approve', '--add-dir', scratch],
+        ...(role.approves ? [] : ['--trust']),
+        ...effort.args,
+        ...option('--resume', conversation?.id),
+        ...(participant.args ?? []),
+      ],
       env: {
+        ...effort.env,
         // By default it retries in silence for five minutes.
         VIBE_API_RETRY_MAX_ELAPSED_TIME: env.VIBE_API_RETRY_MAX_ELAPSED_TIME ?? `${attempt.retrySeconds}`,
         ...(participant.model && { VIBE_ACTIVE_MODEL: participant.model }),
@@ -116,13 +108,14 @@ export const vibe = lineAdapter({
   read: jsonLines<Line>(({ type, role, content = [], detail, state }) => {
     if (type === 'effect')
       return [action(detail.toolName.replace(/^.*\./, ''), asAsked(detail.input)), ...output(state.outputText)];
-    return role === 'assistant' ? content.flatMap(({ text }) => output(text)) : [];
+    return role === 'assistant' ? [{ kind: 'answered' }, ...content.flatMap(({ text }) => output(text))] : [];
   }),
   exited(_code, attempt) {
-    const run = readExport(attempt);
+    const run = loadJson<Export>(exportFile(attempt)) ?? {};
     const model = run.config?.active_model;
     return [
       ...(model ? [{ kind: 'model' as const, text: model }] : []),
+      ...conversationId(run.session_id),
       ...[run, ...(run.subagents ?? [])].flatMap(usageOf),
       ...(run.error ? [failure(run.error)] : []),
     ];

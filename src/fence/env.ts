@@ -58,6 +58,10 @@ const SET_BY_GIT = [
   ],
 ];
 
+/** What an agent CLI tells its commands of its session. With these, an approver or its proof could write to the author. */
+const OF_A_SESSION =
+  /^(CLAUDE_(PID|EFFORT|CODE_(MESSAGING_.*|CHILD_.*|SESSION_ID|SSE_PORT))|CODEX_SESSION_ID|GEMINI_CLI_IDE_.*|OPENCODE_PID)$/;
+
 /** Git puts its own folder first on PATH, where its `git` would hide a wrapper of the person's. */
 function pathBeforeGit({ PATH, GIT_EXEC_PATH }: NodeJS.ProcessEnv): string | undefined {
   if (!PATH || !GIT_EXEC_PATH) return PATH;
@@ -85,7 +89,9 @@ export const listWithheld = (options: EnvOptions): string[] =>
 export function fencedEnv(options: EnvOptions): NodeJS.ProcessEnv {
   const { env, withoutGit } = options;
   const isGits = (name: string) => LOCAL_TO_GIT.has(name) || (withoutGit && matchesVariable(name, SET_BY_GIT));
-  const inherited = Object.entries(process.env).filter(([name]) => !isGits(name) && !isWithheld(name, options));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !isGits(name) && !OF_A_SESSION.test(name) && !isWithheld(name, options),
+  );
   const PATH = withoutGit ? pathBeforeGit(process.env) : process.env.PATH;
   return passOn({ ...Object.fromEntries(inherited), PATH, ...env });
 }

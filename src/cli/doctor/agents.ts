@@ -31,16 +31,17 @@ export function* examineAgents(repo: Repo, participants: Participant[], config?:
   const canPlay = (lineup: Participant[]) =>
     lineup.length > 1 && lineup.some((each) => installed(adapterFor(each).program));
   const levelFor = (users: Participant[][]) => (users.every(canPlay) ? remark : fault);
-  for (const [id, { program, install }] of Object.entries(ADAPTERS)) {
+  for (const [id, { program, install, tested = '' }] of Object.entries(ADAPTERS)) {
     const users = lineups.filter((lineup) => lineup.some(({ agent }) => agent === id));
     const players = users.map(([first]) => (first?.agent === id ? first.name : `${first?.name}'s fallback`));
     const level = levelFor(users);
     const title = players.length > 0 ? `${id}, for ${players.join(' and ')}` : id;
     if (installed(program)) {
       const { version, trouble } = versionOf(repo, program);
-      yield trouble
-        ? level(`${title}: \`${program} --version\` failed: ${trouble}`, `install it again: ${install}`)
-        : ok(`${title}: ${version}`);
+      const found = version?.match(/\d+(\.\d+)+/)?.[0] ?? '';
+      if (trouble) yield level(`${title}: \`${program} --version\` failed: ${trouble}`, `install it again: ${install}`);
+      else if (found.localeCompare(tested, 'en', { numeric: true }) <= 0) yield ok(`${title}: ${version}`);
+      else yield remark(`${title}: ${version} is newer than ${tested}, the newest that disput was tested with`);
     } else if (players.length > 0) yield level(`${title}: \`${program}\` is not on PATH`, `install it: ${install}`);
   }
   for (const lineup of lineups) {

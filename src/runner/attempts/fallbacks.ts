@@ -4,20 +4,17 @@ import { adapterFor } from '../../agents/index.js';
 import { approvers, playsByHand, writers } from '../../protocol/roles.js';
 import type { Config, Participant } from '../../schema/types.js';
 import type { Controls, Run } from '../run.js';
-import { applySwap } from './swaps.js';
+import { applySwap, type Player, type Swapping, withEffort } from './swaps.js';
 import type { Absence } from './waiting.js';
 import { secondsAsked } from './waiting.js';
 
-/** A participant as one of its players. `rank` counts its fallbacks from 1. */
-type Player = Participant & { rank?: number };
-
 /** Who may play for a participant, in order: itself as `--use` makes it, then its fallbacks. */
-export function listPlayers(controls: Pick<Controls, 'use'>, participant: Participant): Player[] {
+export function listPlayers(controls: Swapping, participant: Participant): Player[] {
   const first = applySwap(controls, participant);
-  const { name, role, key, fallback = [], agent, command, acp } = participant;
+  const { name, role, key, fallback = [], agent, command, acp, effort } = participant;
   const others = fallback.map((other, index) => {
     const program = other.agent || other.command || other.acp ? {} : { agent, command, acp };
-    return { name, role, key, ...program, ...other, rank: index + 1 };
+    return withEffort(controls, { name, role, key, effort, ...program, ...other, rank: index + 1 });
   });
   return [first, ...others.filter((other) => !playsByHand(other))];
 }
@@ -30,7 +27,10 @@ function describePlayer(player: Participant): string {
 /** What the record says of a player besides its kind. It has no folder and no argument, since those can be private. */
 export function tellApart(player: Player): string | undefined {
   const program = !player.agent && path.basename(adapterFor(player).program);
-  return [program, player.rank && `fallback ${player.rank}`].filter(Boolean).join(', ') || undefined;
+  return (
+    [program, player.rank && `fallback ${player.rank}`, player.isSwapped && '--use'].filter(Boolean).join(', ') ||
+    undefined
+  );
 }
 
 /** A model that is not named is the CLI's default. opencode puts the provider before the name. */

@@ -12,6 +12,7 @@ export const CLIS = {
     program: 'claude',
     key: 'ANTHROPIC_API_KEY',
     shell: (command) => ({ tool: 'Bash', input: { command } }),
+    read: (file_path) => ({ tool: 'Read', input: { file_path } }),
     write: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
     errors: {
       401: { type: 'authentication_error', message: 'invalid x-api-key' },
@@ -24,6 +25,7 @@ export const CLIS = {
     program: 'vibe',
     key: 'MISTRAL_API_KEY',
     shell: (command) => ({ tool: 'bash', input: { command } }),
+    read: (path) => ({ tool: 'read_file', input: { path } }),
     write: (path, content) => ({ tool: 'write_file', input: { path, content } }),
     errors: OPENAI_ERRORS,
     env: () => ({ MISTRAL_API_KEY: KEY }),
@@ -51,6 +53,7 @@ ${['scripted', 'chosen']
     program: 'codex',
     key: 'OPENAI_API_KEY',
     shell: (cmd) => ({ tool: 'exec_command', input: { cmd, yield_time_ms: 30_000 } }),
+    read: (file) => `cat ${file}`,
     errors: OPENAI_ERRORS,
     env: () => ({ OPENAI_API_KEY: KEY }),
     files: (url) => ({
@@ -71,6 +74,7 @@ wire_api = "responses"
     program: 'gemini',
     key: 'GEMINI_API_KEY',
     shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
+    read: (file_path) => ({ tool: 'read_file', input: { file_path } }),
     write: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
     errors: {
       401: { type: 'UNAUTHENTICATED', message: 'Request had invalid authentication credentials.' },
@@ -90,6 +94,7 @@ wire_api = "responses"
     program: 'opencode',
     key: 'OPENCODE_API_KEY',
     shell: (command) => ({ tool: 'bash', input: { command, description: 'a scripted step' } }),
+    read: (filePath) => ({ tool: 'read', input: { filePath } }),
     write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
     errors: OPENAI_ERRORS,
     env: () => ({ OPENCODE_API_KEY: KEY, OPENCODE_DISABLE_AUTOUPDATE: '1', OPENCODE_DISABLE_MODELS_FETCH: '1' }),
@@ -102,7 +107,10 @@ wire_api = "responses"
           local: {
             npm: '@ai-sdk/openai-compatible',
             options: { baseURL: `${url}/v1`, apiKey: '{env:OPENCODE_API_KEY}' },
-            models: { scripted: { cost: { input: 10, output: 100 } }, chosen: {} },
+            models: {
+              scripted: { cost: { input: 10, output: 100 } },
+              chosen: { reasoning: true, cost: { input: 10, output: 100 } },
+            },
           },
         },
       }),

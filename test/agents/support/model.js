@@ -34,7 +34,8 @@ async function startFront(url, rawReplies, sent) {
     );
     // A request that the script never answers would keep the model from stopping.
     response.on('close', () => onward.destroy());
-    request.on('data', (chunk) => sent.push(chunk));
+    const chunks = [];
+    request.on('data', (chunk) => chunks.push(chunk)).on('end', () => sent.push(Buffer.concat(chunks).toString()));
     request.pipe(onward.on('error', () => response.destroy()));
   });
   await once(front.listen(0, '127.0.0.1'), 'listening');
@@ -43,13 +44,13 @@ async function startFront(url, rawReplies, sent) {
 
 /**
  * Starts a scripted model on loopback, for one CLI. `script` gets the conversation so far, `{ prompt, results, model }`
- * with the `tools`, and returns the next reply: a shell command, `{ tool, input }`, `{ say }`,
+ * with the `tools` and the raw `request`, and returns the next reply: a shell command, `{ tool, input }`, `{ say }`,
  * an HTTP error `{ status }` with any `headers` and `body`, `{ hangUp: true }` for a lost connection, or nothing to end.
  * `heard` lists the conversation of each request, and `heard.everything()` is all that the CLI sent.
  */
 export async function startModel(cli, script) {
   const sent = [];
-  const heard = Object.assign([], { everything: () => Buffer.concat(sent).toString() });
+  const heard = Object.assign([], { everything: () => sent.join('') });
   const rawReplies = [];
   async function response({ messages, model, tools }) {
     // A CLI also asks side questions, such as a title for the session. They come without its tools.
@@ -60,6 +61,7 @@ export async function startModel(cli, script) {
       results: said('tool'),
       model,
       tools,
+      request: sent.findLast((body) => body.includes(cli.shell('').tool)),
     };
     heard.push(conversation);
     const step = (await script(conversation)) ?? { say: 'Done.' };

@@ -12,14 +12,17 @@ import { startModel } from './model.js';
 const TOOLS = path.resolve(PROJECT, process.env.DISPUT_TOOLS ?? '.tools', 'agents/bin');
 
 export const AGENTS = Object.keys(CLIS);
+/** Each CLI at its pin, and Vibe at its newest version too. DISPUT_TEST_AGENTS chooses some of them. */
+export const VERSIONS = process.env.DISPUT_TEST_AGENTS?.split(',') ?? [...AGENTS, 'vibe-newest'];
+export const agentOf = (version) => version.replace('-newest', '');
 
 const models = [];
 test.after.each(() => Promise.all(models.splice(0).map((model) => model.stop())));
 
 /** Puts a CLI on the PATH of `place`, logged in to a model that follows `script`. Returns what the model hears. */
 export async function install(place, agent, script) {
-  const cli = CLIS[agent];
-  const program = path.join(TOOLS, cli.program);
+  const cli = CLIS[agentOf(agent)];
+  const program = path.join(TOOLS, agent in CLIS ? cli.program : agent);
   assert.ok(fs.existsSync(program), `${program} is missing: run scripts/install-agents.sh`);
   fs.symlinkSync(program, path.join(place.bin, cli.program));
   const model = await startModel(cli, script);

@@ -1,0 +1,41 @@
+// The brief, as one start of one CLI gets it.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { listOf } from '../base/text.js';
+import type { Attempt } from './adapter.js';
+import { gitInSeat, hideFromCli } from './approver.js';
+import type { LineCli } from './lines.js';
+
+const MENTION = /@(["']|[^\s,;:!?#()[\]{}"'`<>*\\]*[^\s,;:!?#()[\]{}"'`<>*\\.])/g;
+
+/** Such a CLI takes `@path` for an order to add that file, and Gemini CLI settles for any file whose path holds the word. */
+function disarmMentions(text: string, root: string): string {
+  let tracked: string | undefined;
+  const namesFile = (word: string) => {
+    if (/^["'~/]/.test(word) || fs.existsSync(path.join(root, word.replace(/\/.*/, '')))) return true;
+    tracked ??= gitInSeat(root, ['ls-files', '-z']).toLowerCase();
+    return tracked.includes(word.toLowerCase());
+  };
+  return text.replace(MENTION, (mention, word) => (namesFile(word) ? `\uff20${word}` : mention));
+}
+
+/** Readies the seat for the CLI, and gives the brief with what that CLI must know besides. */
+export function preparePrompt(attempt: Attempt, cli: Pick<LineCli, 'loads' | 'inlinesFiles' | 'advise'>): string {
+  const { root, role, prompt } = attempt;
+  const hidden = role.approves ? hideFromCli(root, cli.loads ?? []) : [];
+  const notes = [
+    hidden.length > 0 &&
+      `These files are part of the work, but are left out of this checkout so that they do not steer you: ${listOf(hidden)}. Read one with \`git show HEAD:PATH\`.`,
+    cli.advise?.(attempt),
+  ].filter(Boolean);
+  const whole = notes.length > 0 ? `${prompt.trimEnd()}\n\n## Your checkout\n\n${notes.join('\n\n')}\n` : prompt;
+  const safe = cli.inlinesFiles ? disarmMentions(whole, root) : whole;
+  return safe === whole ? whole : `${safe.trimEnd()}\n\nAbove, \uff20 stands for a plain at sign.\n`;
+}
+
+/** What a conversation that began with `first` has yet to hear of `prompt`. */
+export function followUp(prompt: string, first = ''): string {
+  const sections = prompt.split(/^(?=## )/m).filter((section) => !first.includes(section.trim()));
+  return `Your turn is not accepted yet. Go on with it: the brief above still holds.\n\n${sections.join('')}`;
+}
