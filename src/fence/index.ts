@@ -14,7 +14,7 @@ import { checkSandbox } from './sandbox/requirements.js';
 import { isSandboxed, sandboxFolders, superviseInSandbox } from './sandbox/run.js';
 import { removeFolders, scratchFolder } from './scratch.js';
 import { type Job, supervise } from './supervise.js';
-import type { FenceOptions, FenceResult, Handle, Place, ProgramOptions } from './types.js';
+import type { FenceOptions, FenceResult, Handle, ProgramOptions } from './types.js';
 
 export type { EnvOptions, FenceOptions, FenceResult, Handle, Needs, Place, ProgramOptions } from './types.js';
 export { fencedEnv, listWithheld };
@@ -24,14 +24,6 @@ const NOT_RUN: FenceResult = { code: null, timedOut: false, aborted: false, miss
 /** Throws a Failure if the fence that the config asks for cannot be had on this machine. */
 export function checkFence({ sandbox }: Guardrails): void {
   if (sandbox) checkSandbox();
-}
-
-/** The variables to add to `env` so that pushes and denied commands fail. They last as long as the folder `scratch`. */
-export function restraints(place: Place, denied: string[], scratch: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const searchPath = env.PATH ?? DEFAULT_PATH;
-  const shims = path.join(scratch, 'bin');
-  writeShims(shims, denied, programFinder(place.root, searchPath));
-  return { ...blockPushes(place, scratch, env), PATH: `${shims}:${searchPath}` };
 }
 
 /** Gives `body` a job with a mark and a scratch folder of its own, unless the program cannot or need not start. */
@@ -70,13 +62,17 @@ export const runFenced = (options: FenceOptions): Promise<FenceResult> =>
     const sandbox = guardrails.sandbox && !isSandboxed(place) ? sandboxFolders(job.mark) : undefined;
     if (sandbox) job.folders.push(sandbox.host);
     const trace = path.join(sandbox?.shared ?? scratch, 'trace');
-    Object.assign(job.env, restraints(place, guardrails.deny_commands, scratch, job.env), tracePushes(trace));
+    const [searchPath, shims] = [job.env.PATH ?? DEFAULT_PATH, path.join(scratch, 'bin')];
+    writeShims(shims, guardrails.deny_commands, programFinder(place.root, searchPath));
+    Object.assign(job.env, blockPushes(place, scratch, job.env), tracePushes(trace), {
+      PATH: `${shims}:${searchPath}`,
+    });
     const result = await (sandbox ? superviseInSandbox({ ...options, ...job }, sandbox) : supervise(job));
     return { ...result, pushes: refusedPushes(trace) };
   });
 
 /**
- * Runs a program of the person's own, such as `git commit` with the project's hooks. It has no terminal, a time limit
+ * Runs a program of the person's own, such as `git fetch` or one that signs. It has no terminal, a time limit
  * and no process left at the end, and is not restrained. `env` is added to this process's, and `undefined` removes.
  */
 export const runTrusted = (options: ProgramOptions & { env?: NodeJS.ProcessEnv }): Promise<FenceResult> =>

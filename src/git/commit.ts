@@ -14,22 +14,14 @@ export interface CommitOptions {
   onOutput?(text: string): void;
 }
 
-export const commitArguments = ({ only }: CommitOptions): string[] => [
-  ...['commit', '--quiet', '--cleanup=whitespace', '--file=-'],
-  ...(only ? ['--only', '--', ...only.map((each) => `:(top,literal)${each}`)] : []),
-];
-
-/** Git exits 1 when a hook refuses, and 128 when it cannot work, as without a user name. */
-export const commitFailure = (code: number | null, output: string): Failure =>
-  new Failure('git did not commit', output.trim() || undefined, code === 1 ? EXIT.broken : EXIT.usage);
-
 /** How long to read on after git has exited, when a child that a hook left behind still holds the output open. */
 const DRAIN_MS = 200;
 
 /** Runs `git commit`, hooks and all. */
-export function commit(repo: Repo, options: CommitOptions): Promise<void> {
-  const { message, env, onOutput } = options;
-  const child = spawn('git', commitArguments(options), { cwd: repo.root, env: { ...process.env, ...env } });
+export function commit(repo: Repo, { message, only, env, onOutput }: CommitOptions): Promise<void> {
+  const paths = only ? ['--only', '--', ...only.map((each) => `:(top,literal)${each}`)] : [];
+  const args = ['commit', '--quiet', '--cleanup=whitespace', '--file=-', ...paths];
+  const child = spawn('git', args, { cwd: repo.root, env: { ...process.env, ...env } });
   let output = '';
   const take = onOutput ?? ((text: string) => (output = (output + text).slice(-100_000)));
   for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', take);
@@ -40,7 +32,11 @@ export function commit(repo: Repo, options: CommitOptions): Promise<void> {
   };
   child.on('exit', () => setTimeout(() => setImmediate(hangUp), DRAIN_MS).unref());
   return new Promise((resolve, reject) => {
-    child.on('error', reject).on('close', (code) => (code === 0 ? resolve() : reject(commitFailure(code, output))));
+    child.on('error', reject).on('close', (code) => {
+      if (code === 0) return resolve();
+      // Git exits 1 when a hook refuses, and 128 when it cannot work, as without a user name.
+      reject(new Failure('git did not commit', output.trim() || undefined, code === 1 ? EXIT.broken : EXIT.usage));
+    });
   });
 }
 

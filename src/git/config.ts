@@ -1,9 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../base/errors.js';
-import type { Setting } from './config-text.js';
 import type { Repo } from './repo.js';
 import { git, tryGit } from './run.js';
+
+/** A key as git spells it, and a value. */
+export type Setting = [key: string, value: string];
+
+export const isTurnedOn = (repo: Repo, key: string): boolean =>
+  tryGit(repo, ['config', '--type=bool', key]).stdout.trim() === 'true';
 
 const configFile = ({ commonDir }: Repo) => path.join(commonDir, 'config');
 

@@ -8,14 +8,13 @@ import { nameOf } from './objects.js';
 import type { Repo } from './repo.js';
 import { git, records } from './run.js';
 
-export const listMisnamed = ({ root }: Repo, files: string[]): string[] =>
+const listMisnamed = ({ root }: Repo, files: string[]): string[] =>
   files.filter((file) => file.includes('\ufffd') && !fs.lstatSync(path.join(root, file), { throwIfNoEntry: false }));
-
-export const describeMisnamed = (files: string[]): string => `a file's name is not UTF-8: ${listOf(files)}`;
 
 export function assertWellNamed(repo: Repo, files: string[], exitCode?: number): void {
   const misnamed = listMisnamed(repo, files);
-  if (misnamed.length) throw new Failure(describeMisnamed(misnamed), 'rename it, or have git ignore it', exitCode);
+  if (misnamed.length)
+    throw new Failure(`a file's name is not UTF-8: ${listOf(misnamed)}`, 'rename it, or have git ignore it', exitCode);
 }
 
 /** The names as git has them, each followed by a NUL, for a command that reads `-z --stdin`. */

@@ -1,6 +1,8 @@
 // Commits that no branch has yet, so that a command can still give up without having changed anything.
+
 import spawn from 'cross-spawn';
 import { Failure } from '../base/errors.js';
+import { isTurnedOn } from './config.js';
 import type { Repo } from './repo.js';
 import { git, tryGit } from './run.js';
 
@@ -18,8 +20,7 @@ function authorVariables(repo: Repo, commit: string): NodeJS.ProcessEnv {
   return { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: `@${date}` };
 }
 
-export const signsCommits = (repo: Repo): boolean =>
-  tryGit(repo, ['config', '--type=bool', 'commit.gpgSign']).stdout.trim() === 'true';
+export const signsCommits = (repo: Repo): boolean => isTurnedOn(repo, 'commit.gpgSign');
 
 /** Signed if `git commit` would sign it. `commit-tree` does not read that setting itself. */
 export function makeCommit(repo: Repo, { tree, parents, message, amends }: NewCommit): string {

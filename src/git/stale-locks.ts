@@ -20,10 +20,3 @@ export async function findStaleLocks({ gitDir, commonDir }: Repo, branch: string
   }
   return held.map(({ file }) => file);
 }
-
-/** Removes the locks that a killed git left. Gives their paths. */
-export async function clearStaleLocks(repo: Repo, branch: string): Promise<string[]> {
-  const locks = await findStaleLocks(repo, branch);
-  for (const file of locks) fs.rmSync(file, { force: true });
-  return locks;
-}

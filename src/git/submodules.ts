@@ -3,7 +3,7 @@ import path from 'node:path';
 import { listFolder, statOrNothing } from '../base/files.js';
 import type { Repo } from './repo.js';
 import type { GitPlace } from './run.js';
-import { git, records, tryGit } from './run.js';
+import { git, tryGit } from './run.js';
 
 export const GITLINK = '160000';
 
@@ -63,71 +63,15 @@ export const listStrayFiles = (root: string, folder: string): string[] =>
     return statOrNothing(path.join(root, file))?.isDirectory() ? listStrayFiles(root, file) : [file];
   });
 
-interface ChangedSubmodule {
-  folder: string;
-  /** The commit that the index names. */
-  recorded: string;
-  /** Whether it has another commit checked out. */
-  moved: boolean;
-}
-
-/** The submodules that are at another commit than the index names, or have uncommitted files. */
-function listChangedSubmodules(repo: Repo): ChangedSubmodule[] {
-  const present = listFolders(repo).filter((folder) => isRepository(path.join(repo.root, folder)));
-  if (present.length === 0) return [];
-  const status = ['status', '--porcelain=v2', '-z', '--no-renames', '-unormal', '--ignore-submodules=none'];
-  return records(git(repo, ['--no-optional-locks', '--literal-pathspecs', ...status, '--', ...present]), '\0').flatMap(
-    (line) => {
-      const [, marks, recorded = '', folder = ''] = /^1 .. S(...) \d+ 160000 160000 \w+ (\w+) (.*)$/s.exec(line) ?? [];
-      return marks && marks !== '...' ? [{ folder, recorded, moved: marks.startsWith('C') }] : [];
-    },
-  );
-}
-
-/** What the last fetch got, unless that was from the repository itself, as by `git pull . BRANCH`. */
-function listFetched({ gitDir }: Repo): string[] {
-  const file = path.join(gitDir, 'FETCH_HEAD');
-  return fs.existsSync(file) ? (fs.readFileSync(file, 'utf8').match(/^[0-9a-f]{40,}\b(?!.*\s\.$)/gm) ?? []) : [];
-}
-
-/** A reflog entry of a command that made its commit, and did not only move to it. */
-const MADE_HERE =
-  /^(\w+) (?:(?:commit|cherry-pick|revert|am)\b(?!: fast-forward)|[^:]*\((?:pick|reword|edit|squash|fixup|continue|merge)\):|.*: Merge made)/gm;
-
-/** The commits up to `commit` that a submodule got from no remote, other than those of `known`. Newest first. */
-export function listUnpublished(submodule: Repo, commit: string, known?: string): string[] {
-  const input = [commit, ...[...listFetched(submodule), ...(known ? [known] : [])].map((id) => `^${id}`), ''].join(
-    '\n',
-  );
-  const listWithout = (...refs: string[]) =>
-    records(git(submodule, ['rev-list', '--ignore-missing', '--stdin', '--not', ...refs], { input }));
-  const offBranches = listWithout('--remotes');
-  if (offBranches.length === 0) return [];
-  // A remote may hold a commit by a tag alone. Git does not note where a tag came from, but it notes what was made here.
-  const reflogs = tryGit(submodule, [
-    'log',
-    '--walk-reflogs',
-    '--all',
-    '--no-show-signature',
-    '--format=%H %gs',
-  ]).stdout;
-  const made = new Set([...reflogs.matchAll(MADE_HERE)].map(([, id]) => id));
-  return offBranches.some((id) => made.has(id)) ? offBranches : listWithout('--remotes', '--tags');
-}
-
-/** Checks out in each submodule the commit that the index names, where that loses nothing and needs no fetch. */
-export function alignSubmodules(repo: Repo): void {
-  for (const { folder } of listChangedSubmodules(repo).filter(({ moved }) => moved)) {
-    tryGit(repo, [
-      '--literal-pathspecs',
-      'submodule',
-      '-q',
-      'update',
-      '--checkout',
-      '--no-fetch',
-      '--recursive',
-      '--',
-      folder,
-    ]);
+/**
+ * After a move from the commit `from`, checks out what the index names in each submodule that is still where `from` had it.
+ * That loses nothing and needs no fetch.
+ */
+export function alignSubmodules(repo: Repo, from = 'HEAD@{1}'): void {
+  const update = ['--literal-pathspecs', 'submodule', '-q', 'update', '--checkout', '--no-fetch', '--recursive', '--'];
+  for (const folder of listFolders(repo)) {
+    const submodule = openSubmodule(path.join(repo.root, folder));
+    const was = tryGit(repo, ['rev-parse', '-q', '--verify', `${from}:${folder}`]).stdout;
+    if (submodule && was === tryGit(submodule, ['rev-parse', 'HEAD']).stdout) tryGit(repo, [...update, folder]);
   }
 }

@@ -1,10 +1,7 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { EXIT, Failure } from '../base/errors.js';
 import { assertWellNamed, encodeNames } from './file-names.js';
-import type { Entry } from './objects.js';
 import type { Repo } from './repo.js';
-import { git, records, tryGit } from './run.js';
+import { git, records } from './run.js';
 
 interface Uncommitted {
   /** Where the index differs from HEAD. */
@@ -54,41 +51,4 @@ export function stageFiles(repo: Repo, files: string[], env?: NodeJS.ProcessEnv)
   if (files.length === 0) return;
   const args = ['-c', 'core.safecrlf=false', 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
   git(repo, args, { input: encodeNames(repo, files), env });
-}
-
-/** Gives these paths the entries in the index that they have in a commit. The files stay as they are. */
-export function unstage(repo: Repo, paths: string[], commit = 'HEAD'): void {
-  if (paths.length === 0) return;
-  git(repo, ['--literal-pathspecs', 'reset', '-q', '--pathspec-from-file=-', '--pathspec-file-nul', commit], {
-    input: paths.join('\0'),
-  });
-}
-
-/** Makes these files what they are in HEAD, in the index too. */
-export function discardChanges(repo: Repo, files: string[]): void {
-  if (files.length === 0) return;
-  unstage(repo, files);
-  for (const file of files) fs.rmSync(path.join(repo.root, file), { force: true });
-  // It fails for the files that HEAD lacks, and writes the others.
-  tryGit(repo, ['checkout-index', '-q', '-f', '-u', '-z', '--stdin'], { input: encodeNames(repo, files) });
-}
-
-export interface RawChange {
-  file: string;
-  was?: Entry;
-  now?: Entry;
-}
-
-/** How a second commit, or else the index, differs from a commit. */
-export function listRawChanges(repo: Repo, from: string, to?: string): RawChange[] {
-  const sides = to ? ['diff-tree', '-r', from, to] : ['diff-index', '--cached', from];
-  const output = git(repo, [...sides, '--raw', '-z', '--no-renames', '--ignore-submodules=none', '--']);
-  const entry = (mode = '', id = '') => (Number(mode) ? { mode, id } : undefined);
-  return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map(
-    ([, oldMode, mode, oldId, id, file = '']) => ({
-      file,
-      was: entry(oldMode, oldId),
-      now: entry(mode, id),
-    }),
-  );
 }

@@ -1,7 +1,7 @@
+import { isTurnedOn } from '../git/config.js';
 import { findCommit } from '../git/objects.js';
 import { shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { tryGit } from '../git/run.js';
 import { actorOf, boundAsAgent } from '../protocol/actor.js';
 import { push } from '../protocol/rules/push.js';
 import { markedStateAt } from './cache.js';
@@ -21,10 +21,7 @@ export async function prePush(repo: Repo, lines: string[][]): Promise<void> {
   // A guard is dormant on a branch without a config, such as one that is older than disput.
   const isFree = idle && !here.config && isDormant(repo);
   const byAgent = !isFree && boundAsAgent(actorOf(process.env), idle, here.config?.value);
-  const problems = push({ byAgent, shared: isSharing(repo), open });
+  // `disput push` sets this key.
+  const problems = push({ byAgent, shared: isTurnedOn(repo, 'disput.share'), open });
   if (problems.length) throw await refuse(repo, problems);
 }
-
-/** Whether this push comes from `disput push`. */
-const isSharing = (repo: Repo): boolean =>
-  tryGit(repo, ['config', '--type=bool', 'disput.share']).stdout.trim() === 'true';

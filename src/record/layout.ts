@@ -2,32 +2,27 @@
 import path from 'node:path';
 import type { Repo } from '../git/repo.js';
 
-/** The installed guard, in `<git common dir>/disput/`. The runner watches all of it. */
-export const GUARD_FILES = [
-  // What the repository's config includes, and the two files that keep its hooks path right after a move.
-  'config',
-  'anchor.config',
-  'absolute.config',
-  // Where Node and the package are.
-  'paths',
-  // The guard, its compiled form and their loader.
-  'guard.cjs',
-  'guard.v8',
-  'launch.cjs',
-  // Where the project's own hooks are, the script that finds that out, and the shim that calls one.
-  'former',
-  'refresh',
-  'forward',
-  // The shims, and their twins for hooks that git's config defines.
-  'hooks',
-  'config-hooks',
-  // What the guard adds when it wakes, and the mark that it is dormant.
-  'modes',
-] as const;
-
-/** Also in `<git common dir>/disput/`, for all work trees. */
+/** In `<git common dir>/disput/`, for all work trees. The installed guard comes first. */
 type Shared =
-  | (typeof GUARD_FILES)[number]
+  // What the repository's config includes, and the two files that keep its hooks path right after a move.
+  | 'config'
+  | 'anchor.config'
+  | 'absolute.config'
+  // Where Node and the package are.
+  | 'paths'
+  // The guard, its compiled form and their loader.
+  | 'guard.cjs'
+  | 'guard.v8'
+  | 'launch.cjs'
+  // Where the project's own hooks are, the script that finds that out, and the shim that calls one.
+  | 'former'
+  | 'refresh'
+  | 'forward'
+  // The shims, and their twins for hooks that git's config defines.
+  | 'hooks'
+  | 'config-hooks'
+  // What the guard adds when it wakes, and the mark that it is dormant.
+  | 'modes'
   // What one hook leaves for the next.
   | 'cache'
   // One `<id>.json` for each run, which is its lock.

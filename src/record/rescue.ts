@@ -9,11 +9,11 @@ export const WITHOUT_HOOKS = [
   'hook.disput-reference-transaction.enabled=false',
 ];
 
-/** Runs git without the guard, for the refs that disput itself writes or puts back. */
+/** Runs git without the guard, for the refs that disput itself writes. */
 export const unguarded = (repo: Repo, args: string[], options?: GitOptions): string =>
   git(repo, [...WITHOUT_HOOKS, ...args], options);
 
-export const stampNow = (): string => new Date().toISOString().replace(/[-:]|\..*/g, '');
+const stampNow = (): string => new Date().toISOString().replace(/[-:]|\..*/g, '');
 
 /** Keeps a commit under a new rescue ref, and gives the ref. `label` is a few words joined by hyphens. */
 export function rescue(repo: Repo, label: string, commit: string): string {
@@ -33,12 +33,10 @@ export interface Rescued {
 /** Ends the label of a rescue ref whose commit holds uncommitted files, on top of the commit that they were left on. */
 export const FILES = 'files';
 
-/** Ends the label of a rescue ref whose commit is a stash. */
-export const STASH = 'stash';
-
 export function restoreCommand(ref: string): string {
   const [, label = '', id] = /^(.*)-([0-9a-f]+)$/.exec(ref) ?? [];
-  if (label.endsWith(`-${STASH}`)) return `git stash apply ${ref}`;
+  // Earlier versions also rescued stashes.
+  if (label.endsWith('-stash')) return `git stash apply ${ref}`;
   return label.endsWith(`-${FILES}`) ? `git cherry-pick -n ${ref}` : `git branch rescued-${id ?? 'work'} ${ref}`;
 }
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Failure } from '../../base/errors.js';
 import { hooksDirectory, hooksPathScope } from '../../git/config.js';
 import type { Repo } from '../../git/repo.js';
-import { GUARD_FILES, sharedFolder, sharedPath } from '../../record/layout.js';
+import { sharedFolder, sharedPath } from '../../record/layout.js';
 import { readSeatLabel } from '../../record/seat.js';
 import { guardFiles } from './files.js';
 import { AWAKE_ONLY, isDormant } from './modes.js';
@@ -39,13 +39,4 @@ export function hooksFault(repo: Repo): Failure | undefined {
     `the hooks are damaged or from another version of disput: ${path.join(sharedFolder(repo), stale)}`,
     REINSTALL,
   );
-}
-
-/** The files and folders whose change switches the guard off or edits it. Some may not exist. */
-export function hookFiles(repo: Repo): string[] {
-  return [
-    path.join(repo.commonDir, 'config'),
-    path.join(repo.gitDir, 'config.worktree'),
-    ...GUARD_FILES.map((name) => sharedPath(repo, name)),
-  ];
 }
