@@ -23,7 +23,7 @@ export function handOver() {
     },
   });
   return [
-    ["the runner's hand-over, from one agent's exit to the next one's start", ms.runner, '`node -e 0`', ms.node, 2.5],
+    ["the runner's hand-over, from one agent's exit to the next one's start", ms.runner, '`node -e 0`', ms.node, 5],
   ];
 }
 

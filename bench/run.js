@@ -10,7 +10,7 @@ import { records, signatures } from './gate.js';
 import { review, round, seat } from './panel.js';
 import { fetch, rebase } from './refs.js';
 import { relay } from './relay.js';
-import { skipping, untracked } from './runner.js';
+import { skipping, untracked, waiting } from './runner.js';
 import { stats } from './stats.js';
 
 const GROUPS = {
@@ -26,6 +26,7 @@ const GROUPS = {
   signatures,
   skipping,
   untracked,
+  waiting,
   stats,
   brief,
   round,
@@ -53,7 +54,7 @@ for (const name of chosen) {
     const amount = (figure) => `${figure.toFixed(figure < 100 ? 1 : 0)} ${unit}`;
     const verdict = limit === undefined ? '' : `${limit}×${ratio > limit ? ' MISSED' : ''}`;
     console.log(
-      `| ${[measured, amount(value), against, amount(baseline), `${ratio.toFixed(2)}×`, verdict].join(' | ')} |`,
+      `| ${[measured, amount(value), against, amount(baseline), `${ratio.toFixed(ratio < 0.1 ? 4 : 2)}×`, verdict].join(' | ')} |`,
     );
     if (ratio > limit) process.exitCode = 1;
   }

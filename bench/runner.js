@@ -1,4 +1,4 @@
-// How the runner's cost grows with untracked files and with finished items.
+// What the runner costs while it waits, and how its cost grows with untracked files and with finished items.
 import { CLI, COMMIT, pad, Repo, ROLES, turnText, writeTurn } from '../test/support/repo.js';
 import { interleave, time } from './measure.js';
 
@@ -14,6 +14,20 @@ export function untracked() {
   };
   const ms = interleave(3, { none: playing(0), many: playing(20_000) });
   return [['what 20,000 untracked files add to a turn', ms.many - ms.none, 'the limit', 3000, 1]];
+}
+
+/** The agent reads the CPU time of its parent, and of that one's children, from Linux's /proc. It is in hundredths of a second. */
+export function waiting() {
+  const repo = new Repo({ open: false });
+  const read = 'cut -d " " -f 14-17 /proc/$PPID/stat >> ~/ticks';
+  repo.script(
+    `sleep 10; ${read}; sleep 30; ${read}; echo more >> src/a.txt\n${writeTurn(1, 'coder', { next: 'critic', changed: true })}`,
+    writeTurn(2, 'critic', { next: 'DONE', verdict: 'approve' }),
+  );
+  repo.ok('disput run "Fix rounding"');
+  const ticks = repo.read('../ticks').trim().split('\n');
+  const [before, after] = ticks.map((line) => line.split(' ').reduce((sum, each) => sum + Number(each), 0));
+  return [["a runner's CPU time while it waits for an agent", (after - before) * 10, 'the wait', 30_000, 0.005]];
 }
 
 /** A backlog whose items are each approved on a branch, as `run --all` leaves them. */

@@ -13,6 +13,7 @@ import { stateAt } from '../record/state.js';
 import type { Config } from '../schema/types.js';
 import { passProjectHooks } from '../seat/project-hooks.js';
 import type { Seats } from '../seat/seats.js';
+import type { TrialSetting } from '../seat/trial.js';
 import { runTrial } from '../seat/trial.js';
 import type { TrialAnswer, TrialGround } from '../seat/trials.js';
 import { judgeTrials, placeTest } from '../seat/trials.js';
@@ -62,8 +63,8 @@ async function identifyTrial(repo: Repo, tree: string, trial: Trial): Promise<st
 export class Checks {
   private readonly results = new Map<string, TrialResult>();
   private readonly inTurn = limitTo(1);
-  /** What the seat holds, unless a program may have changed that. */
-  private held?: { content: string; seat: Repo };
+  /** The seat, while only checks have run there and passed. The next check may use what they built, as it may by hand. */
+  private checked?: { content: string; seat: Repo };
   /** The checks that were seen to fail without the dispute's changes too. */
   readonly failingAtBase = new Set<string>();
 
@@ -72,17 +73,16 @@ export class Checks {
     private readonly seats: Seats,
   ) {}
 
-  private signalOf({ signal }: Subject): AbortSignal {
-    return signal ? AbortSignal.any([this.run.signal, signal]) : this.run.signal;
+  /** The seat, with nothing in it that an earlier program left. */
+  private openSeat({ branch, head, tree, config }: Subject): Promise<Repo> {
+    this.checked = undefined;
+    return this.seats.open({ name: '_trials', number: 0, branch, head, tree, config });
   }
 
-  private async seatWith({ branch, head, tree, config }: Subject): Promise<Repo> {
-    const content = `${head} ${tree}`;
-    if (this.held?.content === content) return this.held.seat;
-    this.held = undefined;
-    const seat = await this.seats.open({ name: '_trials', number: 0, branch, head, tree, config });
-    this.held = { content, seat };
-    return seat;
+  private settingOf({ signal, participant }: Subject, base?: string): TrialSetting & { signal: AbortSignal } {
+    const { run } = this;
+    const env = { DISPUT_RUN: run.id, DISPUT_PARTICIPANT: participant };
+    return { signal: signal ? AbortSignal.any([run.signal, signal]) : run.signal, env, base, home: run.repo };
   }
 
   /** The commit that the dispute's diff starts from. A review's author moves it by a merge. */
@@ -94,24 +94,27 @@ export class Checks {
 
   /** A result stands for later ones only if `isFinal`, since an install can cure a failure, and if the trial left the code alone. */
   private runOnce(subject: Subject, trial: Trial, base: string | undefined, isFinal: (result: TrialResult) => boolean) {
-    const { repo, id, emit } = this.run;
-    const signal = this.signalOf(subject);
+    const { repo, emit } = this.run;
+    const setting = this.settingOf(subject, base);
     return this.inTurn(async (): Promise<TrialResult & { edited?: string[] }> => {
       const tree = await placeTest(repo, subject.tree, trial);
       const key = await identifyTrial(repo, tree, trial);
       const known = this.results.get(key);
       if (known && isFinal(known)) return known;
-      const seat = await this.seatWith({ ...subject, tree });
+      const content = `${subject.head} ${tree}`;
+      const goesOn = trial.rule === 'checks' && this.checked?.content === content;
+      const seat = (goesOn && this.checked?.seat) || (await this.openSeat({ ...subject, tree }));
+      this.checked = undefined;
       const command = trial.rule === 'checks' ? trial.command : trial.file;
-      const env = { DISPUT_RUN: id, DISPUT_PARTICIPANT: subject.participant };
       const result = await during(emit, { doing: 'check', command }, () =>
-        runTrial(seat, subject.config, trial, { signal, env, base, home: repo }),
+        runTrial(seat, subject.config, trial, setting),
       );
       if (result.flaky) emit({ type: 'check-flaky', command, failures: result.flaky });
       const edited = (await listEdits(repo, seat)).filter((file) => isCode(file) || isProof(file));
-      if (edited.length || signal.aborted) this.held = undefined;
-      else this.results.set(key, result);
-      return { ...result, edited };
+      if (edited.length || setting.signal.aborted) return { ...result, edited };
+      if (trial.rule === 'checks' && passes(result)) this.checked = { content, seat };
+      this.results.set(key, result);
+      return result;
     });
   }
 
@@ -132,21 +135,13 @@ export class Checks {
     return result;
   }
 
-  /** Runs an agent's command on the base. It may have done anything to the seat, so that is made right before the next trial. */
+  /** Runs an agent's command on the base. */
   async runAtBase(subject: Subject, command: string): Promise<TrialResult> {
-    const { repo, id } = this.run;
     const head = (await this.findBase(subject)) ?? subject.head;
-    const { tree } = await readCommit(repo, head);
-    const options = {
-      signal: this.signalOf(subject),
-      base: head,
-      home: repo,
-      env: { DISPUT_RUN: id, DISPUT_PARTICIPANT: subject.participant },
-    };
+    const { tree } = await readCommit(this.run.repo, head);
     return this.inTurn(async () => {
-      const seat = await this.seatWith({ ...subject, head, tree });
-      this.held = undefined;
-      return runTrial(seat, subject.config, { rule: 'checks', command }, options);
+      const seat = await this.openSeat({ ...subject, head, tree });
+      return runTrial(seat, subject.config, { rule: 'checks', command }, this.settingOf(subject, head));
     });
   }
 
@@ -182,8 +177,7 @@ export class Checks {
   passHooks(subject: Subject, message: string, env: NodeJS.ProcessEnv): Promise<{ tree: string; message: string }> {
     const { repo, signal } = this.run;
     return this.inTurn(async () => {
-      const seat = await this.seatWith(subject);
-      this.held = undefined;
+      const seat = await this.openSeat(subject);
       return passProjectHooks(repo, seat, { config: subject.config, merging: subject.merging, message, env, signal });
     });
   }

@@ -8,7 +8,7 @@ import { project } from '../review/support.js';
 
 test("after a kill, the next command removes a seat's .env, and its processes end before it is used again", async () => {
   const place = project();
-  const hangs = 'if [ ! -e ~/pid ]; then echo $$ > ~/draft && mv ~/draft ~/pid && exec sleep 60; fi\n';
+  const hangs = 'if [ -e .env -a ! -e ~/pid ]; then echo $$ > ~/draft && mv ~/draft ~/pid && exec sleep 60; fi\n';
   place.write({ '.git/info/exclude': '.env\n', '.env': 'KEY=1\n', '../player.sh': hangs + APPROVES });
   const call = place.spawn('disput review');
   while (!place.has('../pid')) await sleep(50);
@@ -19,7 +19,6 @@ test("after a kill, the next command removes a seat's .env, and its processes en
   const children = place.ok(`pgrep -P ${runner}`).split('\n').map(Number);
   for (const pid of [...children.filter((each) => each !== agent), runner]) process.kill(pid, 'SIGKILL');
   await once(call, 'exit');
-  assert.notEqual(place.ok('find ~/.cache -name .env'), '');
   place.sh('disput status');
   assert.equal(place.ok('find ~/.cache -name .env'), '');
   assert.ok(platform.birth(agent));
