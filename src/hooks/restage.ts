@@ -15,7 +15,8 @@ export async function passPreCommit(place: GitPlace, runHook: () => Promise<bool
     const staged = new Set(diff('--cached'));
     const passed = await runHook();
     const touched = diff().filter((file) => !edited.has(file));
-    const [own, others] = [touched.filter((file) => staged.has(file)), touched.filter((file) => !staged.has(file))];
+    const inCommit = new Set(touched.length ? diff('--cached') : []);
+    const [own, others] = [touched.filter((file) => inCommit.has(file)), touched.filter((file) => !inCommit.has(file))];
     apply(own, 'update-index', '--add', '--remove');
     if (undoOthers) apply(others, 'checkout-index', '-f', '-u');
     const hasShrunk = diff('--cached').filter((file) => staged.has(file)).length < staged.size;

@@ -42,15 +42,13 @@ export function hasProjectHooks(home: Repo): boolean {
   return (isWithin(home.root, folder) && !isWithin(home.commonDir, folder)) || listPresent(home, folder).length > 0;
 }
 
-export interface HookOptions {
+interface HookOptions {
   config: Config;
   message: string;
   /** The further parents of a merge. */
   merging?: string[];
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
-  /** Leaves out pre-commit, to learn before an agent starts whether the hooks take such a message. */
-  messageOnly?: boolean;
 }
 
 /** What `git commit` tells its hooks of the author. */
@@ -147,7 +145,7 @@ export async function passProjectHooks(
     writeWhole(path.join(seat.root, MESSAGE), options.message);
     const given = git(place, ['write-tree']);
     let tree = given;
-    for (const hook of listPresent(home, folder).filter((each) => each !== 'pre-commit' || !options.messageOnly)) {
+    for (const hook of listPresent(home, folder)) {
       const passed = await (hook === 'pre-commit' ? passPreCommit(place, () => runHook(hook), true) : runHook(hook));
       if (!passed) throw explainFailure(hook, result as FenceResult);
       if (hook === 'pre-commit') tree = git(place, ['write-tree']);

@@ -76,6 +76,16 @@ test('init compiles the guard again only when the compiled copy is damaged', () 
   repo.ok(firstTurn(repo));
 });
 
+test("any command compiles the guard again when the hooks' Node is gone, or was upgraded", () => {
+  const repo = new Repo();
+  const paths = repo.read('.git/disput/paths');
+  for (const part of [process.execPath, `\n${process.version}`]) {
+    repo.write({ '.git/disput/paths': paths.replace(part, `${part}0`) });
+    repo.ok('rm .git/disput/guard.v8 && disput status && test -s .git/disput/guard.v8');
+    assert.equal(repo.read('.git/disput/paths'), paths);
+  }
+});
+
 test('init brings back anything deleted under .git/disput', () => {
   const repo = new Repo();
   for (const name of ['', 'hooks', 'hooks/reference-transaction', 'config', 'launch.cjs']) {

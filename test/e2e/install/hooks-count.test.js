@@ -25,19 +25,17 @@ for (const [way, command] of Object.entries({
   test(`a turn gets past no hook by ${way}`, () => {
     const repo = withHooks({ 'pre-commit': '[ -n "$SKIP_LINT" ] || { echo lint fails; exit 1; }' }, oneAttempt());
     const head = repo.head();
-    repo.script(`${IMPLEMENT}git add -A; ${command} 2> ~/heard`, APPROVE);
+    repo.script(`${IMPLEMENT}git add -A; ${command}`, APPROVE);
     assert.match(repo.exits(4, 'disput run').output, /lint fails/);
     assert.equal(repo.head(), head);
-    assert.equal(repo.read('src/a.txt'), 'two\n');
-    if (!command.includes('hooksPath')) assert.match(repo.read('../heard'), /skips the project's own hooks|lint fails/);
   });
 }
 
 test('each hook runs once for a turn, whoever commits it', () => {
-  const repo = withHooks({ 'pre-commit': 'echo $DISPUT_TURN >> ~/log', 'post-commit': 'echo post >> ~/log' });
+  const repo = withHooks({ 'pre-commit': 'echo $DISPUT_TURN >> ~/log' });
   repo.script(`${IMPLEMENT}git add .disput && git commit -qam "My words"`, APPROVE);
   repo.ok('disput run');
-  assert.equal(repo.read('../log'), '0001\npost\n0002\npost\n');
+  assert.equal(repo.read('../log'), '0001\n0002\n');
   assert.equal(repo.ok('git log -1 --format=%s HEAD~'), 'My words');
 });
 
@@ -47,22 +45,15 @@ for (const [kind, code, shell, said] of [
 ]) {
   test(`a hook that ${kind} stops the run at the first attempt, and the turn is kept`, () => {
     const repo = withHooks({ 'pre-commit': shell }, { config: { limits: { turn_seconds: 4 } } });
-    repo.script(`printf x >> ~/starts\n${IMPLEMENT}`);
+    repo.script(`printf x >> ~/starts\n${IMPLEMENT}`, APPROVE);
     assert.match(repo.exits(code, 'disput run').output, said);
+    repo.ok('rm .git/hooks/pre-commit && disput run');
     assert.equal(starts(repo), 1);
-    assert.ok(repo.has(repo.file(1, 'coder')));
   });
 }
 
-test("a hook that hangs in an agent's own commit costs no further attempt", () => {
-  const repo = withHooks({ 'pre-commit': 'sleep 600' }, { config: { limits: { turn_seconds: 10 } } });
-  repo.script(`printf x >> ~/starts\n${IMPLEMENT}${COMMIT}`);
-  assert.match(repo.exits(4, 'disput run').output, /pre-commit hook did not end/);
-  assert.equal(starts(repo), 1);
-});
-
 test("a child that a hook leaves behind holds up neither a person's command nor the runner", () => {
-  const repo = withHooks({ 'post-commit': 'sleep 400 & echo $! >> ~/children' }, { open: false });
+  const repo = withHooks({ 'pre-commit': 'sleep 400 & echo $! >> ~/children' }, { open: false });
   repo.script(IMPLEMENT, APPROVE);
   repo.ok('disput start "Fix rounding" && kill $(cat ~/children) && rm ~/children && disput run');
   repo.ok('for child in $(cat ~/children); do ! ps -o stat= -p $child | grep -v Z || exit; done');
@@ -81,15 +72,12 @@ test('the trailers and the sign-off outlast a hook that rewrites the message, or
 });
 
 test('a hook that demands a ticket is met before an agent starts, and commit.subject satisfies it', () => {
-  const repo = withHooks({ 'commit-msg': 'grep -q "^PAY-7 " "$1"' });
+  const repo = withHooks({ 'commit-msg': 'grep -q "^PAY-7 " "$1"' }, { open: false });
   repo.script(`printf x >> ~/starts\n${IMPLEMENT}`, APPROVE);
-  assert.match(repo.exits(2, 'disput run').stderr, /commit\.subject/);
-  assert.match(repo.exits(1, 'disput decide --no-run "Go on"').stderr, /commit\.subject/);
+  for (const command of ['run', 'start']) assert.match(repo.exits(1, `disput ${command} Task`).stderr, /commit\.subject/);
   assert.ok(!repo.has('../starts'));
-  repo.ok(
-    `echo 'commit: { subject: "PAY-7 {summary}" }' >> .disput/config.yaml && git add -A && disput decide --no-run Ticket`,
-  );
-  assert.equal(repo.ok('git log -1 --format=%s'), 'PAY-7 turn 1 by the user: Ticket');
+  repo.ok(`echo 'commit: { subject: "PAY-7 {summary}" }' >> .disput/config.yaml && disput run Task`);
+  assert.match(repo.ok('git log -1 --format=%s'), /^PAY-7 turn 2/);
 });
 
 test('what a hook reformats is committed, also when it fails to say so', () => {

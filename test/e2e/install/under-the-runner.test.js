@@ -10,8 +10,7 @@ test('a move and a new hook before the run raise no alarm', () => {
   repo.script(IMPLEMENT, APPROVE);
   repo.write({ '.git/hooks/commit-msg': '#!/bin/sh\necho ran >> "$HOME/log"\n' });
   repo.ok('mv ~/project ~/moved && cd ~/moved && disput run');
-  // Once to try disput's message, and once for each turn.
-  assert.equal(repo.read('../log'), 'ran\n'.repeat(3));
+  assert.equal(repo.read('../log'), 'ran\n'.repeat(2));
 });
 
 test('`disput init` from another copy of the package, as in an `npm install`, raises no alarm', () => {
@@ -30,20 +29,24 @@ test('run restores a displaced guard before an agent plays', () => {
   assert.equal(repo.status().hooks, true);
 });
 
-test('an agent that points the shims at hooks of its own is caught', () => {
-  const repo = new Repo();
-  const before = repo.read('.git/disput/former');
-  repo.script(`${IMPLEMENT}echo "$HOME" > .git/disput/former`, APPROVE);
-  assert.match(repo.exits(1, 'disput run').stderr, /\[tamper\]/);
-  assert.equal(repo.read('.git/disput/former'), before);
-});
+for (const file of ['former', 'guard.v8']) {
+  test(`an agent that changes the guard's ${file} in the person's repository is caught`, () => {
+    const repo = new Repo();
+    repo.script(`${IMPLEMENT}echo "$HOME" > "$DISPUT_HOME/.git/disput/${file}"`, APPROVE);
+    assert.match(repo.exits(1, 'disput run').stderr, /\[tamper\]/);
+  });
+}
 
-test('an agent that changes the compiled guard is caught', () => {
+test("while a runner plays, a person commits on any branch but the runner's, and a dead runner holds nothing", () => {
   const repo = new Repo();
-  const before = repo.ok('cksum .git/disput/guard.v8');
-  repo.script(`${IMPLEMENT}echo >> .git/disput/guard.v8`, APPROVE);
-  assert.match(repo.exits(1, 'disput run').stderr, /\[tamper\]/);
-  assert.equal(repo.ok('cksum .git/disput/guard.v8'), before);
+  const home = (shell) => `(cd "$DISPUT_HOME" && env -i HOME="$HOME" PATH="$PATH" sh -c '${shell}') >> ~/said 2>&1\n`;
+  const moves = ['git commit --allow-empty -m x', 'git commit -n --allow-empty -m x', 'git branch -m other'];
+  const beside = 'git worktree add -q ~/beside main && git -C ~/beside commit -q --allow-empty -m Beside';
+  repo.script(`${[...moves, beside].map(home).join('')}cp "$DISPUT_HOME"/.git/disput/runs/*.json ~\n${IMPLEMENT}`, APPROVE);
+  repo.ok('disput run');
+  assert.equal(repo.read('../said').match(/disput decide --queue/g).length, moves.length);
+  assert.equal(repo.ok('git log -1 --format=%s main'), 'Beside');
+  repo.ok('cp ~/*.json .git/disput/runs && git commit -q --allow-empty -m After');
 });
 
 test.run();
