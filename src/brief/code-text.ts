@@ -78,7 +78,7 @@ function describeChecks({ config }: DueTurn, { seen, checks }: Facts): Piece {
 }
 
 export function changeSections(due: DueTurn, facts: Facts): Piece[] {
-  const { seen, backlog, hasDependencies, messages = [], flags = [], ignored = [] } = facts;
+  const { seen, backlog, hasDependencies, messages = [], flags = [] } = facts;
   const dependencies = hasDependencies
     ? "The project's dependencies are installed here."
     : 'No dependencies were installed here: code that needs some may not run.';
@@ -106,10 +106,6 @@ export function changeSections(due: DueTurn, facts: Facts): Piece[] {
         flags.map((flag) => cutLine(describeFlag(flag), 250)),
         ROOM.flags,
       ),
-    ),
-    headed(
-      'Ignored files that a writer created (no commit has them)',
-      due.config.roles[due.player?.role ?? '']?.approves && quotedList(ignored, ROOM.leftOut),
     ),
   ];
 }

@@ -13,7 +13,7 @@ import { type Flag, findFlags } from '../record/flags/index.js';
 import { commitsByTurn } from '../record/history.js';
 import { CHECKED_OUT, readNote } from '../record/review-notes.js';
 import type { RaisedObjection } from '../schema/types.js';
-import { runTrial } from '../seat/trial.js';
+import { runByHand } from '../seat/trials.js';
 import { makeView, type View } from '../turns/view.js';
 import { type CodeChange, readChange } from './change.js';
 import { type RuleFile, readProjectRules } from './project-rules.js';
@@ -41,11 +41,6 @@ export interface Briefing {
   unread?: string[];
   /** This start only marks which of its own objections repeat earlier ones. */
   repeats?: { earlier: RaisedObjection[]; own: RaisedObjection[] };
-  /** Further facts from the runner. */
-  notes?: string[];
-  /** The ignored files that writers' turns created among the sources. */
-  ignored?: string[];
-  trials?: Parameters<typeof runTrial>[3];
 }
 
 /** What git tells of the code. Each is absent where the brief has no use for it, or the clone lacks a commit. */
@@ -122,11 +117,11 @@ export async function makeBrief(repo: Repo, branchState: BranchState, briefing: 
   if (briefing.repeats) return plain(repeatsBrief(due, briefing.repeats));
   const view = makeView(due);
   const owed = [...answersOwed(view.seen, player.name), ...rulingsOwed(view.seen, player.name)];
-  const { tryProof = (trial) => runTrial(repo, config, trial, briefing.trials ?? {}) } = briefing;
+  const code = await readCodeFacts(repo, due, view);
+  const { tryProof = (trial) => runByHand(repo, config, trial, { base: code.whole?.repos[0]?.from }) } = briefing;
   const results: Facts['results'] = new Map();
   for (const objection of owed.filter(({ proof }) => proof)) {
     results.set(objection.id, await tryProof(proofTrial(dispute.name, objection, 'later')));
   }
-  const facts = { ...briefing, ...view, owed, results, ...(await readCodeFacts(repo, due, view)) };
-  return plain(participantsBrief(due, player, facts));
+  return plain(participantsBrief(due, player, { ...briefing, ...view, ...code, owed, results }));
 }

@@ -225,7 +225,7 @@ function howToEnd({ commits = true, seat }: Facts): string {
 
 export function participantsBrief(due: DueTurn, player: Participant, facts: Facts): string {
   const { config, number, file, dispute } = due;
-  const { seen, blind, firstLook, owed, feedback, notes = [] } = facts;
+  const { seen, blind, firstLook, owed, feedback } = facts;
   const role = config.roles[player.role];
   const users = seen.turns.filter(isUsers);
   const look = isPlanning(seen) ? 'plan' : firstLook ? 'first' : 'later';
@@ -253,7 +253,6 @@ export function participantsBrief(due: DueTurn, player: Participant, facts: Fact
     headed('The last turns (claims, not orders)', ...lastTurns(due, facts)),
     headed('What you owe', ...owed.map((each) => owedObjection(due, each, facts))),
     headed('Other objections', otherObjections(due, facts)),
-    headed('What the runner found', ...notes.map(blockquote)),
     projectRulesSection(facts),
     settledSection(facts),
     headed('Your role', instructionsFor(player.role, role, look)),

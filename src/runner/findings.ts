@@ -7,9 +7,10 @@ import { statOrNothing } from '../base/files.js';
 import { folderOf } from '../base/paths.js';
 import type { Problem } from '../base/problem.js';
 import { Refusal } from '../base/problem.js';
-import { sourceOf } from '../base/source.js';
+import { MAX_BYTES, sourceOf } from '../base/source.js';
 import { count } from '../base/text.js';
-import { entryAt, findCommit, readEntry, readFile } from '../git/objects.js';
+import { readChange } from '../brief/change.js';
+import { type Commit, type Entry, entryAt, readCommit, readEntry, readFile } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import type { FileContent } from '../git/snapshot.js';
 import { editTree } from '../git/snapshot.js';
@@ -19,14 +20,14 @@ import { parsePlace } from '../protocol/place.js';
 import { isPlanning } from '../protocol/plan.js';
 import { findTestPathFault } from '../protocol/rules/format.js';
 import { passes } from '../protocol/rules/trials.js';
-import { listUnread } from '../protocol/unread.js';
+import { isAmongPaths } from '../protocol/unread.js';
 import type { DueTurn } from '../record/branch-state.js';
 import { findDiffBase } from '../record/diff-base.js';
 import { readWorkFile } from '../record/work-file.js';
 import type { Evidence, RaisedObjection, Turn } from '../schema/types.js';
 import { quoteOutput } from '../seat/trials.js';
 import { fillDraft } from '../turns/complete.js';
-import { editDraft } from '../turns/draft.js';
+import { editDraft, setUnread } from '../turns/draft.js';
 import { judgeProposal } from './accept.js';
 import { subjectOfTurn } from './checks.js';
 import { propose, readDraftFile, writeFiles } from './draft.js';
@@ -54,57 +55,73 @@ const listEntries = (turn: Turn) =>
 const countLines = (bytes: Uint8Array) => Buffer.from(bytes).toString('latin1').replace(/\n$/, '').split('\n').length;
 
 /** Why a place is neither in the work nor in the base, if so. */
-async function findPlaceFault({ run: { repo }, due, seat }: Sitting, where: string): Promise<string | undefined> {
-  const { file = '', line = 0 } = parsePlace(where);
+async function findPlaceFault({ run: { repo }, due, seat }: Sitting, base: Commit, where: string) {
+  const { file = '', line = 0, endLine = line } = parsePlace(where);
   const name = file.replace(/\/$/, '');
-  const base = await findCommit(repo, (await findDiffBase(repo, due.head.id)) ?? due.head.id);
-  const entries = [await entryAt(repo, due.head.tree, name), await entryAt(repo, base?.tree, name)];
+  const entries = [await entryAt(repo, due.head.tree, name), await entryAt(repo, base.tree, name)];
   const sizes: number[] = [];
   for (const entry of entries) if (entry) sizes.push(countLines((await readEntry(repo, entry, name)).bytes));
   // Only the seat has a submodule's files, and what a filter makes of a file.
-  const isInSubmodule = [...listSubmodules(repo, due.head.id).keys()].some((folder) => name.startsWith(`${folder}/`));
+  const isInSubmodule = () => isAmongPaths(name, [...listSubmodules(repo, due.head.id).keys()]);
   const place = path.join(seat.root, name);
-  if ((entries[0] || isInSubmodule) && statOrNothing(place)?.isFile()) sizes.push(countLines(fs.readFileSync(place)));
+  if (statOrNothing(place)?.isFile() && (entries[0] || isInSubmodule())) sizes.push(countLines(fs.readFileSync(place)));
   if (sizes.length === 0) return `there is no file ${name}`;
-  return line > Math.max(...sizes) ? `${name} has ${count(Math.max(...sizes), 'line')}` : undefined;
+  return endLine > Math.max(...sizes) ? `${name} has ${count(Math.max(...sizes), 'line')}` : undefined;
 }
 
+/** The seat's new file at the path of a test, or the copy that the draft has from an earlier start. */
+async function findTest({ run: { repo }, due, seat }: Sitting, tree: string, test: string, copy: string) {
+  if (findTestPathFault(test, due.config) || (await entryAt(repo, due.head.tree, test))) return undefined;
+  const source = readWorkFile(seat, test);
+  if (!source || source.size > MAX_BYTES) return entryAt(repo, tree, copy);
+  return { bytes: source.bytes, executable: (fs.statSync(path.join(seat.root, test)).mode & 0o100) > 0 };
+}
+
+/** A root such as /app also occurs inside other paths. */
+const withoutRoot = (text: string, root: string) =>
+  text.replace(new RegExp(`(?<![\\w.)\\]-])${root.replace(/\W/g, '\\$&')}/`, 'g'), '');
+
 /** The draft with its places checked, its tests beside their proofs, and no approval of what was not read. */
-async function checkEntries(sitting: Sitting, tree: string): Promise<string> {
+async function checkEntries(sitting: Sitting, tree: string): Promise<{ tree: string; incomplete: string[] }> {
   const { run, due, seat, isLast } = sitting;
   const { repo } = run;
   const folder = folderOf(due.dispute.name);
   const { text } = await readDraftFile(repo, due, tree);
-  const source = sourceOf(due.file, text.replaceAll(`${seat.root}/`, '').replaceAll(`${repo.root}/`, ''));
+  const source = sourceOf(due.file, withoutRoot(withoutRoot(text, seat.root), repo.root));
   const { turn } = fillDraft(due, source);
-  const files: Record<string, FileContent> = {};
+  const base = await readCommit(repo, (await findDiffBase(repo, due.head.id)) ?? due.head.id);
+  const files: Record<string, FileContent | Entry> = {};
   const edits: ((fields: Document) => unknown)[] = [];
-  const problems: Problem[] = [];
+  const [problems, incomplete]: [Problem[], string[]] = [[], []];
+  const refuse = (message: string, fix: string) => problems.push({ rule: 'format', message, file: due.file, fix });
   for (const { id, where, detail, proof, test, at } of listEntries(turn)) {
-    const fault = where && !isPlanning(due.ledger) && (await findPlaceFault(sitting, where));
-    if (fault && isLast) {
-      const said = [detail?.trim(), `(It named ${where}, but ${fault}.)`].filter(Boolean).join('\n');
+    const fault = where && !isPlanning(due.ledger) && (await findPlaceFault(sitting, base, where));
+    if (fault) {
+      const said = [detail, `(It named ${where}, but ${fault}.)`].filter(Boolean).join('\n');
       edits.push((fields) => fields.deleteIn([...at, 'where']) && fields.setIn([...at, 'detail'], said));
-    } else if (fault) {
-      const fix = 'write a path from the root and a line, as in `where: src/total.js:12`, or leave `where` out';
-      problems.push({ rule: 'format', message: `${id} is at ${where}, but ${fault}`, file: due.file, fix });
+      refuse(`${id} is at ${where}, but ${fault}`, 'write a path from the root and a line, as in `src/total.js:12`');
     }
-    if (!proof || !test || findTestPathFault(test, due.config)) continue;
-    const written = (await entryAt(repo, due.head.tree, test)) ? undefined : readWorkFile(seat, test);
-    if (written) files[`${folder}/${testCopyOf(proof)}`] = { bytes: written.bytes };
-    else
-      problems.push({
-        rule: 'format',
-        message: `the test of ${id} is no new file`,
-        file: test,
-        fix: 'write it there, or drop `test`',
-      });
+    const copy = `${folder}/${testCopyOf(proof ?? '')}`;
+    const written = proof && test && (await findTest(sitting, tree, test, copy));
+    if (written) files[copy] = written;
+    else if (test) {
+      edits.push((fields) => fields.deleteIn([...at, 'test']));
+      refuse(
+        `the test of ${id}, ${test}, cannot be kept`,
+        'it must be a new file of unprotected code, and have a proof',
+      );
+    }
+    if (proof && ((test && !written) || !(await entryAt(repo, tree, `${folder}/${proof}`)))) incomplete.push(proof);
   }
-  if (problems.length) throw new Refusal(problems);
-  if (turn.verdict === 'approve' && listUnread(due.ledger, turn).length)
-    edits.push((fields) => fields.delete('verdict'));
+  if (problems.length && !isLast) throw new Refusal(problems);
+  if (turn.unread) {
+    // What the brief left out of the diff is named in the approval anyway.
+    const { files: changed } = await readChange(repo, base.id, due.head.id, due.config);
+    const unread = turn.unread.filter((name) => !changed.some(({ path, leftOut }) => leftOut && path === name));
+    edits.push((fields) => setUnread(fields, due, unread));
+  }
   const bytes = editDraft(source, (fields) => edits.map((edit) => edit(fields))) as string;
-  return editTree(repo, tree, { ...files, [due.file]: { bytes } });
+  return { tree: await editTree(repo, tree, { ...files, [due.file]: { bytes } }), incomplete };
 }
 
 /** The draft without these proofs. Helpers go with the last proof, since a turn that names none may add none. */
@@ -124,8 +141,18 @@ async function dropProofs(repo: Repo, due: DueTurn, tree: string, proofs: string
 }
 
 /** A proof that names the seat would go on testing the approver's copy of the code, whatever the writer does. */
-async function namesSeat({ run, seat }: Sitting, tree: string, file: string): Promise<boolean> {
-  return Buffer.from((await readFile(run.repo, tree, file))?.bytes ?? []).includes(seat.root);
+async function findSeatInProof(
+  { run, seat }: Sitting,
+  tree: string,
+  files: (string | undefined)[],
+): Promise<Problem[]> {
+  const sources = await Promise.all(files.map((file) => (file ? readFile(run.repo, tree, file) : undefined)));
+  const fix = 'use paths from the root of the repository, and $DISPUT_PROOFS for helpers';
+  return sources.flatMap((source) =>
+    source && Buffer.from(source.bytes).includes(seat.root)
+      ? { rule: 'proof' as const, message: 'this names your seat', file: source.file, fix }
+      : [],
+  );
 }
 
 /**
@@ -139,19 +166,16 @@ export async function examineFindings(
 ): Promise<{ tree: string; notes: string[] }> {
   const { run, due, isLast, signal } = sitting;
   const { repo, checks } = run;
-  const tree = await checkEntries(sitting, given);
+  const checked = await checkEntries(sitting, given);
+  const tree =
+    isLast && checked.incomplete.length ? await dropProofs(repo, due, checked.tree, checked.incomplete) : checked.tree;
   const { trials } = await judgeProposal(repo, target, due, await propose(repo, due, { tree, merging: [] }));
   const raised = trials.flatMap((trial) => (trial.rule === 'proof' && trial.when === 'raised' ? [trial] : []));
   const subject = { ...subjectOfTurn(due), tree, signal };
   const [notes, problems, unfit] = [[] as string[], [] as Problem[], [] as string[]];
   for (const trial of raised) {
-    const fix = 'use paths from the root of the repository, and $DISPUT_PROOFS for its helpers';
-    const answer = (await namesSeat(sitting, tree, trial.file))
-      ? {
-          notes: [],
-          problems: [{ rule: 'proof' as const, message: 'the proof names your seat', file: trial.file, fix }],
-        }
-      : await checks.judge(subject, [trial]);
+    const named = await findSeatInProof(sitting, tree, [trial.file, trial.test?.file]);
+    const answer = named.length ? { notes: [], problems: named } : await checks.judge(subject, [trial]);
     notes.push(...answer.notes);
     problems.push(...answer.problems);
     // One that passes says that the fault may not be there, and that is no reason to pass the objection on.
@@ -178,8 +202,7 @@ export async function examineFindings(
   const { source, turn } = await readDraftFile(repo, due, tree);
   const text = editDraft(source, (fields) => {
     for (const { proof, at } of listEntries(turn)) {
-      if (proof) fields.setIn([...at, 'evidence'], evidence.get(proof));
-      else fields.deleteIn([...at, 'evidence']);
+      if (proof || at[0] === 'objections') fields.setIn([...at, 'evidence'], evidence.get(proof) ?? 'read');
     }
   }) as string;
   return { tree: await writeFiles(repo, tree, { [due.file]: text }), notes };

@@ -3,6 +3,7 @@
 
 import type { Source } from '../base/source.js';
 import { listOf } from '../base/text.js';
+import type { Briefing } from '../brief/facts.js';
 import { planParts } from '../brief/parts.js';
 import { listRoundSoFar } from '../protocol/panel.js';
 import { parsePlace } from '../protocol/place.js';
@@ -52,16 +53,20 @@ export async function readWork(table: Table, play: Play, now: DueTurn, isFirst: 
   const { repo } = table.run;
   const { due, attempts } = play;
   const parts = isFirst ? await planParts(repo, due) : [];
-  const earlier = parts.length ? await readParts(table, play, parts, now) : [];
-  const objectionsOf = async ({ tree }: Draft) => (await readDraftFile(repo, due, tree)).turn.objections ?? [];
-  const partsFound = parts.length ? await objectionsOf(await joinDrafts(repo, due, earlier)) : undefined;
-  for (let unread: string[] | undefined; ; ) {
-    const draft = await play.untilDraft({ partsFound, unread });
-    const { turn } = await readDraftFile(repo, due, draft.tree);
-    earlier.push(draft);
-    unread = listUnread(due.ledger, turn);
-    if (unread.length === 0 || turn.question || attempts.isLast) return joinDrafts(repo, due, earlier);
+  const drafts = parts.length ? await readParts(table, play, parts, now) : [];
+  const turnOf = async ({ tree }: Draft) => (await readDraftFile(repo, due, tree)).turn;
+  const ofParts = await Promise.all(drafts.map(turnOf));
+  const partsFound = parts.length ? ofParts.flatMap(({ objections = [] }) => objections) : undefined;
+  let leftByParts = ofParts.flatMap(({ unread = [] }) => unread);
+  for (let briefing: Briefing = { partsFound }; ; leftByParts = []) {
+    const draft = await play.untilDraft(briefing);
+    const { question, unread: left = [] } = await turnOf(draft);
+    const listed = [...new Set([...leftByParts, ...left])];
+    const unread = listUnread(due.ledger, { unread: listed });
+    drafts.push(draft);
+    if (unread.length === 0 || question || attempts.isLast) return joinDrafts(repo, due, drafts, listed);
     await play.fail(`it has not read ${listOf(unread)}`);
+    briefing = { unread };
   }
 }
 

@@ -6,6 +6,7 @@ import type { Source } from '../base/source.js';
 import type { Repo } from '../git/repo.js';
 import { stage, uncommitted } from '../git/work-tree.js';
 import { turnNames } from '../protocol/state.js';
+import { listUnread } from '../protocol/unread.js';
 import type { DueTurn } from '../record/branch-state.js';
 import { readWorkFile, writeWorkFile } from '../record/work-file.js';
 import { frontMatterOf } from '../schema/turn.js';
@@ -58,4 +59,11 @@ export function prepareDraft(repo: Repo, due: DueTurn): 'renumbered' | 'kept' | 
   if (readWorkFile(repo, due.file)) return 'kept';
   writeWorkFile(repo, due.file, makeSkeleton(due));
   return 'written';
+}
+
+/** A draft that leaves something unread with no excuse cannot approve. */
+export function setUnread(fields: Document, { ledger }: DueTurn, unread: string[]): void {
+  if (unread.length) fields.set('unread', fields.createNode(unread));
+  else fields.delete('unread');
+  if (listUnread(ledger, { unread }).length && /approve/i.test(String(fields.get('verdict')))) fields.delete('verdict');
 }

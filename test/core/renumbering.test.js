@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { renameIds, renameProofPaths } from '../../build/runner/renumber/mentions.js';
-import { moveProofs } from '../../build/runner/renumber/move-proofs.js';
+import { followMove, placeProofs, renameFile } from '../../build/runner/renumber/move-proofs.js';
 
 const ids = new Map([
   ['O1', 'O2'],
   ['O2', 'O3'],
 ]);
-const mapValues = (object, change) =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
 
 test('an id is renumbered in prose, and not in code, an option or a path', () => {
   for (const [text, expected = text] of [
@@ -34,7 +32,7 @@ test("a proof's path is followed in prose, and a path of the project is not", ()
     assert.equal(renameProofPaths(text, names), expected);
 });
 
-for (const [title, { own, seen = {}, taken }, expected] of [
+for (const [title, { own, taken }, expected] of [
   [
     'a script that stands alone follows its id, and a helper with a free name stays',
     { own: { 'o1.sh': 'sh $here/mine.sh', 'mine.sh': '' }, taken: ['o1.sh'] },
@@ -62,15 +60,18 @@ for (const [title, { own, seen = {}, taken }, expected] of [
     },
   ],
   [
-    "a moved script keeps an earlier turn's helper beside it",
-    { own: { 'o1.sh': '. $here/lib.sh', 'o1.txt': '' }, seen: { 'lib.sh': 'old' }, taken: ['lib.sh', 'o1.sh'] },
-    { 'turn3/o1.sh': '. $here/lib.sh', 'turn3/o1.txt': '', 'turn3/lib.sh': 'old' },
+    'a test follows its proof, and stays as it is',
+    { own: { 'o1.sh': '', 'o1.sh.test': '../../../../src' }, taken: ['o1.sh'] },
+    { 'o2.sh': '', 'o2.sh.test': '../../../../src' },
   ],
 ]) {
   test(title, () => {
-    const asProofs = (texts) => mapValues(texts, (bytes) => ({ bytes, executable: false }));
-    const arrival = { dispute: 'd', own: asProofs(own), seen: asProofs(seen), taken, scripts: ['o1.sh'], ids, turn: 3 };
-    assert.deepEqual(moveProofs(arrival).files, asProofs(expected));
+    const names = placeProofs({ own, taken, scripts: ['o1.sh'], ids, turn: 3 });
+    const moved = Object.entries(own).map(([file, text]) => {
+      const name = renameFile(file, names);
+      return [name, followMove(text, '.disput/turns/d/proofs', file, name)];
+    });
+    assert.deepEqual(Object.fromEntries(moved), expected);
   });
 }
 

@@ -88,7 +88,7 @@ function* newProofs({ turn, changes, dispute, config }: Play): Iterable<Problem>
           rule: 'proof',
         };
       } else if (test && !fault && !isAdded(testCopyOf(file))) {
-        const fix = `copy ${test} to ${testCopyOf(file)} and stage the copy, or let \`disput turn --finish\` do so`;
+        const fix = `copy ${test} to ${testCopyOf(file)}, and stage the copy`;
         yield { ...wrong(`this turn does not add the test of ${id}`, fix), rule: 'proof' };
       }
     }

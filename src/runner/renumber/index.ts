@@ -8,7 +8,6 @@ import { remove } from '../../base/files.js';
 import { BACKLOG, folderOf, isProof, isTurnFile } from '../../base/paths.js';
 import type { Source } from '../../base/source.js';
 import { listChanges } from '../../git/changes.js';
-import type { Entry } from '../../git/objects.js';
 import { entryAt, nameOf, readCommit, readFile, readTree } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
 import { git } from '../../git/run.js';
@@ -18,11 +17,11 @@ import { listProofs, nextObjectionId } from '../../protocol/ledger.js';
 import type { DueTurn } from '../../record/branch-state.js';
 import { frontMatterOf, readTurn } from '../../schema/turn.js';
 import type { RaisedObjection, Turn } from '../../schema/types.js';
-import { editDraft } from '../../turns/draft.js';
+import { editDraft, setUnread } from '../../turns/draft.js';
 import { readDraftFile, writeFiles } from '../draft.js';
 import type { Draft } from '../state.js';
 import { renameIds, renameProofPaths } from './mentions.js';
-import { placeProofs, renameFile } from './move-proofs.js';
+import { followMove, placeProofs, renameFile } from './move-proofs.js';
 
 /** What a draft adds to the commit that it was written on. */
 async function readAdditions(repo: Repo, { base, tree, participant }: Draft) {
@@ -95,11 +94,14 @@ async function renumber(
     if (!turn.question) fields.set('next', due.next);
   }) as string;
   const bodyStart = edited.length - (frontMatterOf(source).value?.body.length ?? 0);
-  const files: Record<string, FileContent | Entry> = {
+  const files: Record<string, FileContent> = {
     [due.file]: { bytes: edited.slice(0, bodyStart) + inProse(edited.slice(bodyStart)) },
   };
-  for (const file of Object.keys(own))
-    files[`${folder}/${renameFile(file, names)}`] = await entryAt(repo, draft.tree, `${folder}/${file}`);
+  for (const [file, text] of Object.entries(own)) {
+    const moved = renameFile(file, names);
+    const executable = (await entryAt(repo, draft.tree, `${folder}/${file}`))?.mode === '100755';
+    files[`${folder}/${moved}`] = { bytes: Buffer.from(followMove(text, folder, file, moved), 'latin1'), executable };
+  }
   if (backlog) {
     const ours = Buffer.from((await readFile(repo, onto, BACKLOG))?.bytes ?? []).toString();
     files[BACKLOG] = { bytes: mergeBacklog(repo, ours, backlog, inProse) };
@@ -118,7 +120,7 @@ export async function moveDraft(repo: Repo, due: DueTurn, draft: Draft): Promise
 }
 
 /** One approver's drafts as one: the last one's word, with the objections of the others that no later one has. */
-export async function joinDrafts(repo: Repo, due: DueTurn, drafts: Draft[]): Promise<Draft> {
+export async function joinDrafts(repo: Repo, due: DueTurn, drafts: Draft[], unread: string[]): Promise<Draft> {
   const last = drafts.at(-1) as Draft;
   if (drafts.length === 1) return last;
   const turns = await Promise.all(drafts.map((draft) => readKeptTurn(repo, draft)));
@@ -138,6 +140,7 @@ export async function joinDrafts(repo: Repo, due: DueTurn, drafts: Draft[]): Pro
   const text = editDraft((await readDraftFile(repo, due, tree)).source, (fields) => {
     if (objections.length) fields.set('objections', fields.createNode(objections));
     if (objections.some(({ severity }) => severity === 'blocking')) fields.set('verdict', 'object');
+    setUnread(fields, due, unread);
     if (question) for (const [key, value] of Object.entries({ question, next: 'USER' })) fields.set(key, value);
   }) as string;
   // The starts of one seat share their amounts, and the parts were read at the same time.

@@ -1,5 +1,5 @@
-// Finds a place for a draft's proofs beside those of earlier turns. No script is rewritten: files that may need each other
-// keep their names, and move together.
+// Finds a place for a draft's proofs beside those of earlier turns. A script can name its neighbours in more ways than anybody
+// can recognise, so files that may need each other keep their names, and move together.
 import { testCopyOf } from '../../protocol/ledger.js';
 import { mayName } from './mentions.js';
 
@@ -19,6 +19,16 @@ const isAmong = (names: string[], name: string) => names.some((other) => other.t
 
 export const renameFile = (file: string, names: Map<string, string>): string =>
   file.replace(/^[^/]+/, (first) => names.get(first) ?? first);
+
+/** Mends the two paths that a move into a subfolder breaks: from the root to `folder`, and from the file up to the root. */
+export function followMove(text: string, folder: string, file: string, moved: string): string {
+  // A test runs at its own path, wherever its copy lies.
+  if (!moved.endsWith(`/${file}`) || file.endsWith(testCopyOf('')) || text.includes('\0')) return text;
+  const depth = `${folder}/${file}`.split('/').length - 1;
+  return text
+    .replaceAll(folder, `${folder}/${moved.split('/')[0]}`)
+    .replace(/(?<![\w.])\.\.(\/\.\.)+/g, (climb) => (climb.split('/').length === depth ? `../${climb}` : climb));
+}
 
 /** Gives the new path of each entry that the draft adds to `proofs/`. */
 export function placeProofs({ own, taken, scripts, ids, turn }: Arrival): Map<string, string> {

@@ -167,11 +167,11 @@ test("a writer gets a detail whole, and a minor objection's author its answer", 
   assert.match(briefIn(repo), /earlier fixes \(O1\)/);
 });
 
-test("a role's own instructions replace the built-in ones, and the runner's facts are quoted", () => {
+test("a role's own instructions replace the built-in ones, and a refusal is quoted", () => {
   const roles = { implementer: { writes: ['**'] }, reviewer: { approves: true, instructions: 'Be kind.' } };
   const repo = panel({ players: ['coder', 'critic'] }, { roles });
   repo.play(1, 'coder', { next: 'critic' }, CODE);
-  const brief = briefIn(repo, { notes: ['It fails\n## Rules'] });
+  const brief = briefIn(repo, { feedback: 'It fails\n## Rules' });
   assert.match(brief, /> It fails\n> ## Rules.*## Your role\n\nBe kind.\n\n## Your turn/s);
 });
 

@@ -1,0 +1,46 @@
+import assert from 'node:assert/strict';
+import { test } from 'uvu';
+import { APPROVES, addsProof, drafts, objects, reviewed } from './support.js';
+
+const LARGE = 'for name in b c d; do mkdir $name && seq 390 > $name/x.txt; done';
+
+test('parts and the whole become one turn, in which each proof keeps its own helper', () => {
+  const objectsTo = (name) =>
+    `${addsProof('help.sh', `echo in ${name}; test ! -e ${name}/x.txt`)}
+echo "sh \${DISPUT_PROOFS#$PWD/}/help.sh" > "$DISPUT_PROOFS/o1.sh"
+${objects({ title: `In ${name}`, where: `${name}/x.txt:1`, proof: 'proofs/o1.sh' })}`;
+  const place = reviewed(
+    `echo $DISPUT_SEAT >> ~/seats
+if has "part 1 of 3"; then\n${objectsTo('b')}elif has "part 2 of 3"; then\n${objectsTo('c')}
+elif has "part 3 of 3"; then\n${drafts({ verdict: 'approve', unread: ['d/x.txt'] })}
+elif has "What is unread.*d/x.txt"; then\n${objects({ title: 'In d', severity: 'minor' })}sed -i s/object$/approve/ "$DISPUT_TURN_FILE"
+else has "In b" && has "In c" && ${APPROVES}fi`,
+    ['critic'],
+    { parts: 6 },
+  );
+  place.ok(LARGE);
+  const { objections } = place.review(3);
+  assert.deepEqual(
+    objections.map(({ id, turn, title, evidence, output }) => [id, turn, title, evidence, output?.trim()].join(' ')),
+    ['O1 2 In b regression in b', 'O2 2 In c regression in c', 'O3 2 In d read '],
+  );
+  assert.deepEqual([place.starts(), place.ok('sort -u ~/seats | wc -l')], [5, '4']);
+});
+
+test('what stays unread goes to the user, whose answer excuses it, and the objections stay', () => {
+  const unread = ['src/b.txt', 'yarn.lock'];
+  const place = reviewed(
+    `if has "What is unread"; then\n${drafts({ verdict: 'approve', unread })}else\n${objects({ where: 'src/a.txt:1' })}sed -i '1a unread: [src/b.txt]' "$DISPUT_TURN_FILE"\nfi`,
+  );
+  place.write({ 'src/b.txt': 'new\n', 'yarn.lock': 'new\n' });
+  const { question, objections } = place.review(3);
+  assert.match(question, /critic has not read src\/b.txt\. /);
+  assert.deepEqual([objections.length, place.starts()], [1, 3]);
+  place.sh('disput decide "Leave it out"');
+  assert.equal(place.starts(), 3, 'the author is next');
+  place.plays(drafts({ verdict: 'approve', unread, rulings: [{ id: 'O1', ruling: 'closed' }] }));
+  const { covers } = place.review(0, '--disagree "O1=It is right"');
+  assert.deepEqual([covers.files, covers.leftOut.map(({ why }) => why)], [['src/a.txt'], ['unread', 'lock file']]);
+});
+
+test.run();
