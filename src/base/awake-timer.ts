@@ -1,4 +1,4 @@
-const TICK_MS = 100;
+const TICK_MS = 250;
 /** A longer gap between two ticks is taken for a suspension or a sleep, and counts as this much. */
 const LONGEST_GAP_MS = 500;
 

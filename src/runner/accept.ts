@@ -2,14 +2,14 @@
 
 import type { Usage } from '../agents/usage.js';
 import { killPoint } from '../base/kill-point.js';
-import { findSecret, mask } from '../base/mask.js';
-import { CONFIG, isCode } from '../base/paths.js';
+import { mask } from '../base/mask.js';
 import { Refusal } from '../base/problem.js';
 import { shortId } from '../base/text.js';
 import { signsCommits } from '../git/make-commit.js';
 import type { Commit } from '../git/objects.js';
-import { findCommit, readFile } from '../git/objects.js';
+import { findCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
+import { findLeaks } from '../hooks/secrets.js';
 import type { Actor } from '../protocol/actor.js';
 import { actorOf } from '../protocol/actor.js';
 import type { Judgement } from '../protocol/judge.js';
@@ -26,10 +26,10 @@ import type { Participant, Turn } from '../schema/types.js';
 import { hasProjectHooks } from '../seat/project-hooks.js';
 import type { Wording } from '../turns/commit-message.js';
 import { RECORD_PREFIX, wordMessage } from '../turns/commit-message.js';
+import { writeCommit } from '../turns/signing.js';
 import { identityOf } from './attempts/attempt.js';
 import { during } from './events.js';
 import type { Run } from './run.js';
-import { writeCommit } from './signing.js';
 import { interruption } from './stop.js';
 import type { Target } from './target.js';
 
@@ -67,16 +67,7 @@ export async function judgeTurn(
   const step = await readStep(repo, candidate, actor, { review: isReview });
   const judgement = judge({ ...step, before: before ?? step.before });
   const { problems, turn } = judgement;
-  for (const { path: file } of step.changes.filter(({ path }) => !isCode(path) && path !== CONFIG)) {
-    const name = findSecret(Buffer.from((await readFile(repo, candidate.tree, file))?.bytes ?? []).toString());
-    if (name && turn && !isUsers(turn))
-      problems.push({
-        rule: 'format',
-        message: `this holds the value of ${name}`,
-        file,
-        fix: 'name it, and leave its value out',
-      });
-  }
+  problems.push(...(await findLeaks(repo, candidate.tree, judgement)));
   if (problems.length || !turn) throw new Refusal(problems);
   return { ...judgement, turn };
 }

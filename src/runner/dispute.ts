@@ -2,7 +2,6 @@
 
 import { Usage } from '../agents/usage.js';
 import { Failure } from '../base/errors.js';
-import { killPoint } from '../base/kill-point.js';
 import { formatProblems } from '../base/problem.js';
 import { count, oneLine } from '../base/text.js';
 import { treeWith } from '../git/commit.js';
@@ -32,6 +31,7 @@ import type { Config, Turn } from '../schema/types.js';
 import { MessageRefused } from '../seat/project-hooks.js';
 import { BY_THE_CONFIG } from '../turns/commit-turn.js';
 import { questionOf, threadLines } from '../turns/question.js';
+import { writeCommit } from '../turns/signing.js';
 import type { Opening } from '../turns/start.js';
 import { planOpening, requireWriter } from '../turns/start.js';
 import { accept, assertSoundUpTo } from './accept.js';
@@ -42,7 +42,6 @@ import { playOn } from './loop.js';
 import { warnOfUnplayed } from './queued-decisions.js';
 import { synchronize } from './relay/sync.js';
 import type { Controls, Run } from './run.js';
-import { writeCommit } from './signing.js';
 import { changeState, readState } from './state.js';
 import { readStatus } from './status.js';
 import { asStop, Stop } from './stop.js';
@@ -105,7 +104,9 @@ export async function conclude(run: Run, config: Config | undefined, result: Res
   try {
     run.lock.note({ stop: { reason, message, at: new Date().toISOString() } });
     if (!config?.on_stop) return result;
-    const stdin = `${JSON.stringify({ ...(await readStatus(run.repo)), reason, message, exit_code })}\n`;
+    // The branch need not be the one that is checked out.
+    const status = await readStatus(run.repo, await readBranch(run.repo, result.branch).catch(() => undefined));
+    const stdin = `${JSON.stringify({ ...status, reason, message, exit_code })}\n`;
     const fault = await runSupervised(run, ['sh', '-c', config.on_stop], { seconds: ON_STOP_SECONDS, stdin });
     if (fault) warn(`on_stop: \`${config.on_stop}\` ${fault.ending}\n${fault.output}`);
   } catch (error) {
@@ -157,7 +158,6 @@ export async function openDispute(run: Run, from: BranchState, branch: string, o
       : error;
   });
   await moveTarget(run, target, isNew ? undefined : head, commit);
-  killPoint('opened');
   for (const message of warnings) run.emit({ type: 'warning', message });
   run.emit({ type: 'dispute-opened', dispute, task });
   return readStateAtCommit(repo, branch, commit);
@@ -231,11 +231,8 @@ export async function findUntoldEnd(run: Run, branch: string, { task }: Opening)
   if (!head || (await stateAt(repo, head.tree)).open.length) return undefined;
   changeState(repo, branch, (state) => Object.assign(state, { home: undefined, drafts: {}, seats: {} }));
   const { turn, dispute } = judge(await readStep(repo, head));
-  const opened = dispute?.turns[0]?.task;
-  if (!turn || isUsers(turn) || (task !== undefined && !isSameText(task, opened))) return undefined;
-  return conclude(run, (await configAt(repo, head.tree))?.value, {
-    branch,
-    stop: approved(turn, opened),
-    usage: new Usage(),
-  });
+  if (!turn || isUsers(turn) || (task !== undefined && !isSameText(task, dispute?.turns[0]?.task))) return undefined;
+  await assertSoundUpTo(repo, head);
+  const stop = approved(turn, dispute?.turns[0]?.task);
+  return conclude(run, (await configAt(repo, head.tree))?.value, { branch, stop, usage: new Usage() });
 }

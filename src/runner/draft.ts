@@ -2,6 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { Usage } from '../agents/usage.js';
+import { killPoint } from '../base/kill-point.js';
 import { BACKLOG } from '../base/paths.js';
 import { sourceOf } from '../base/source.js';
 import { readObject } from '../git/batch.js';
@@ -18,12 +19,12 @@ import { checkSignature } from '../record/signature.js';
 import { readTurn } from '../schema/turn.js';
 import type { Participant, Turn } from '../schema/types.js';
 import { RECORD_PREFIX } from '../turns/commit-message.js';
-import { belongsTo, completeTurn, fillDraft, requireDraft } from '../turns/complete.js';
+import { belongsTo, completeTurn, fillDraft, locateInDraft, requireDraft } from '../turns/complete.js';
 import { editDraft } from '../turns/draft.js';
+import { writeCommit } from '../turns/signing.js';
 import type { Proposal } from './accept.js';
 import { actorFor } from './accept.js';
 import type { Run } from './run.js';
-import { writeCommit } from './signing.js';
 import type { Draft } from './state.js';
 import { changeState, readState } from './state.js';
 import type { Target } from './target.js';
@@ -68,7 +69,7 @@ export async function propose(
   repo: Repo,
   due: DueTurn,
   draft: Pick<Draft, 'tree' | 'message' | 'merging'>,
-): Promise<Proposal> {
+): Promise<Proposal & { locate(error: unknown): never }> {
   const { source, turn } = await readDraftFile(repo, due, draft.tree);
   const { write, summary, prefix } = await completeTurn(repo, due, draft.tree, source);
   const completed = readTurn(sourceOf(due.file, write[due.file] as string)).turn;
@@ -81,6 +82,10 @@ export async function propose(
     merging: draft.merging,
     actor: actorFor(turn.participant),
     wording: { summary, prefix: prefix ?? RECORD_PREFIX, message: draft.message },
+    /** Throws a refusal of the proposal again, with the lines that the draft has. */
+    locate(error) {
+      throw isComplete ? error : locateInDraft(error, write[due.file] as string, source);
+    },
   };
 }
 
@@ -92,12 +97,12 @@ export async function setAside(
   tree: string,
 ): Promise<void> {
   if ((await readCommit(repo, parent)).tree === tree) return;
-  const commit = await writeCommit(repo, {
-    tree,
-    parents: [parent],
-    message: `what ${participant} left uncommitted\n`,
-  });
-  const ref = rescue(repo, `${participant}-${FILES}`, commit.id);
+  const message = `what ${participant} left uncommitted\n`;
+  const ref = rescue(
+    repo,
+    `${participant}-${FILES}`,
+    (await writeCommit(repo, { tree, parents: [parent], message })).id,
+  );
   emit({ type: 'set-aside', participant, ref, restore: restoreCommand(ref) });
 }
 
@@ -113,6 +118,7 @@ export async function keepDraft(repo: Repo, { ref }: Target, name: string, playe
   changeState(repo, ref, ({ drafts }) =>
     Object.assign(drafts, { [name]: { ...draft, signature: signed ? signed.id : undefined } }),
   );
+  killPoint('draft-kept');
 }
 
 /** Whether nothing has happened since a draft was written that would have made an approval lapse. */

@@ -8,7 +8,7 @@ import { playQueuedDecision } from './queued-decisions.js';
 import { synchronize } from './relay/sync.js';
 import { listPlayersAhead, playRound } from './round.js';
 import type { Run } from './run.js';
-import { changeState } from './state.js';
+import { changeState, forgetTurn, readState } from './state.js';
 import type { Target } from './target.js';
 import { readOpenAt } from './target.js';
 
@@ -16,6 +16,10 @@ import { readOpenAt } from './target.js';
 export async function playOn(run: Run, target: Target, first: DueTurn): Promise<Commit> {
   const { repo } = run;
   let { head } = first;
+  // A kill may have come between a turn's commit and the note of it.
+  for (const { participant, after } of Object.values(readState(repo, target.ref).drafts))
+    if (first.ledger.turns.some((turn) => turn.participant === participant && turn.turn > after))
+      forgetTurn(repo, target.ref, participant);
   // During a review the person goes on as they like, with git's config too.
   const home = target.isReview ? undefined : noteHome(repo);
   if (home) changeState(repo, target.ref, (state) => Object.assign(state, { home }));

@@ -65,6 +65,8 @@ export class Play {
   private message?: string;
   /** What its seat starts with, if not the commit's files. */
   private carried?: string;
+  /** Whether its next start finds the partial work of an earlier run. */
+  private isResumed = false;
 
   /** `due` is the state as this participant's seat has it. `name` and `number` tell that seat from the others. */
   constructor(
@@ -78,17 +80,12 @@ export class Play {
     this.attempts = new Attempts(table.run, due);
   }
 
-  private note(changes: Partial<SeatInUse>): void {
+  private note(ended?: SeatInUse['ended']): void {
     const { run, target } = this.table;
     const { name, seat, due } = this;
     if (!seat) return;
-    const noted = {
-      root: seat.root,
-      head: due.head.id,
-      writes: !this.approves,
-      feedback: this.attempts.feedback,
-      ...changes,
-    };
+    const { feedback } = this.attempts;
+    const noted = { root: seat.root, head: due.head.id, writes: !this.approves, feedback, ended };
     changeState(run.repo, target.ref, ({ seats }) => Object.assign(seats, { [name]: noted }));
   }
 
@@ -106,23 +103,16 @@ export class Play {
     const resume = earlier?.head === due.head.id && !player.key && (!approves || earlier.ended !== undefined);
     const tree =
       this.carried ?? (earlier && !resume && !approves ? await carryOver(run, target, earlier, due) : undefined);
-    const seating = {
-      name,
-      number,
-      participant: player.name,
-      branch: target.branch,
-      head: due.head.id,
-      config: due.config,
-    };
-    const seat = await run.seats.open({ ...seating, tree, resume });
+    const place = { branch: target.branch, head: due.head.id, tree, config: due.config };
+    const seat = await run.seats.open({ ...place, name, number, participant: player.name, resume });
     const ended = seat.isResumed ? earlier?.ended : undefined;
-    if (seat.isResumed || (tree && !this.carried))
-      attempts.feedback = [RESUMED, earlier?.feedback?.replace(RESUMED, '').trim()].filter(Boolean).join('\n');
+    this.isResumed = seat.isResumed || Boolean(tree && !this.carried);
+    if (this.isResumed) attempts.feedback ??= earlier?.feedback;
     if (seat.isResumed) run.emit({ type: 'resuming', turn: due.number });
     if (ended) Object.assign(attempts, { seconds: ended.seconds, usage: Object.assign(attempts.usage, ended.usage) });
     this.seat = seat;
     this.findTampering = watchSeat(seat, target.branch);
-    this.note({ ended });
+    this.note(ended);
     killPoint('seated');
     return ended !== undefined || (seat.isResumed && this.isCommitted());
   }
@@ -159,29 +149,17 @@ export class Play {
     const { table, due, player } = this;
     const { repo } = table.run;
     const commit = tip ? await findCommit(repo, tip) : undefined;
-    const isForward = commit && isAncestor(repo, due.head.id, commit.id);
-    const problems: Problem[] =
-      commit?.parents[0] === due.head.id
-        ? judge({
-            ...(await readStep(repo, commit, actorFor(player.name), { review: table.target.isReview })),
-            before: due.state,
-          }).problems
-        : isForward
-          ? [
-              {
-                rule: 'turn-file',
-                message: `${player.name} made several commits`,
-                fix: 'a participant commits its own one turn, and then stops',
-              },
-            ]
-          : [
-              ...rewrite({
-                ref: table.target.branch,
-                kind: commit ? 'rewind' : 'delete',
-                open: due.dispute.name,
-                byAgent: true,
-              }),
-            ];
+    const problems: Problem[] = [];
+    if (commit?.parents[0] === due.head.id) {
+      const step = await readStep(repo, commit, actorFor(player.name), { review: table.target.isReview });
+      problems.push(...judge({ ...step, before: due.state }).problems);
+    } else if (commit && isAncestor(repo, due.head.id, commit.id)) {
+      const fix = 'a participant commits its own one turn, and then stops';
+      problems.push({ rule: 'turn-file', message: `${player.name} made several commits`, fix });
+    } else {
+      const kind = commit ? 'rewind' : 'delete';
+      problems.push(...rewrite({ ref: table.target.branch, kind, open: due.dispute.name, byAgent: true }));
+    }
     if (commit && problems.length === 0) return commit;
     const kept = commit && rescue(repo, `turn-${pad(due.number)}-${player.name}`, commit.id);
     throw this.stopForBroken(problems, kept ? `the evidence is kept as ${kept}` : `its seat is ${this.seat?.root}`);
@@ -233,7 +211,7 @@ export class Play {
     const { draft, notes } = await this.readDraft(seat, { signal });
     if (this.approves) return { notes, problems: [] };
     const proposal = await propose(run.repo, due, draft);
-    const { trials } = await judgeProposal(run.repo, target, due, proposal);
+    const { trials } = await judgeProposal(run.repo, target, due, proposal).catch(proposal.locate);
     return run.checks.judge({ ...subject, tree: proposal.tree, merging: draft.merging }, trials);
   }
 
@@ -252,11 +230,12 @@ export class Play {
         due,
         env: { ...workTreeEnv(seat), DISPUT_PROOFS: path.join(seat.root, folderOf(due.dispute.name), 'proofs') },
         prepare: (player) => this.prepare(player, seat),
-        brief: (more) =>
+        brief: ({ feedback, commits }) =>
           makeBrief(run.repo, due, {
             ...table.briefing,
             ...briefing,
-            ...more,
+            commits,
+            feedback: [this.isResumed && RESUMED, feedback].filter(Boolean).join('\n') || undefined,
             seat: true,
             tryProof,
             hasDependencies: due.config.setup.length > 0 || hasDependencies(seat),
@@ -264,7 +243,8 @@ export class Play {
         isCommitted: () => this.isCommitted(),
         answer: (request, signal) => this.answer(seat, request, signal),
       });
-      if (whole) this.note({ ended: { usage: attempts.usage, seconds: attempts.seconds } });
+      this.isResumed &&= !whole;
+      if (whole) this.note({ usage: attempts.usage, seconds: attempts.seconds });
       killPoint('agent-ended');
       await table.watchHome(this.player.name);
       this.assertUntouched(seat);
@@ -276,7 +256,7 @@ export class Play {
   async fail(refusal?: string): Promise<void> {
     const { seat, due, table } = this;
     if (seat && this.isCommitted()) uncommit(seat, table.target.branch, due.head.id);
-    await this.attempts.fail(refusal).finally(() => this.note({}));
+    await this.attempts.fail(refusal).finally(() => this.note());
   }
 
   /** Starts the agent until it leaves a draft, or throws why it cannot. */

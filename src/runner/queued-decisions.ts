@@ -4,15 +4,14 @@ import { actorOf } from '../protocol/actor.js';
 import { limitReached } from '../protocol/next.js';
 import { isPlanning } from '../protocol/plan.js';
 import { findAsker, listPlayable, quoteQueued } from '../protocol/queue.js';
-import { participantNamed, roleOf, writers } from '../protocol/roles.js';
+import { participantNamed, writers } from '../protocol/roles.js';
 import type { DueTurn } from '../record/branch-state.js';
 import { listPending, listQueued, takeFromQueue } from '../record/queue.js';
 import { decisionFields } from '../turns/decide.js';
 import { usersTurn } from '../turns/skeleton.js';
 import { accept } from './accept.js';
-import { writeFiles } from './draft.js';
+import { findKeptDraft, writeFiles } from './draft.js';
 import type { Run } from './run.js';
-import { readState } from './state.js';
 import type { Target } from './target.js';
 import { moveTarget } from './target.js';
 
@@ -21,9 +20,9 @@ export async function playQueuedDecision(run: Run, target: Target, due: DueTurn)
   const { repo } = run;
   const { dispute, ledger, config, head, number } = due;
   const [queued] = listPlayable(ledger.turns, listPending(repo, dispute));
+  if (!queued) return undefined;
   // A turn that is played, and only waits for a file to be out of the way, comes first.
-  if (!queued || (due.player && readState(repo, target.ref).drafts[due.next] && roleOf(config, due.next)?.writes))
-    return undefined;
+  if (due.player && (await findKeptDraft(repo, target, due.next, due.player, due))) return undefined;
   const limit = due.next === 'USER' && limitReached(ledger, config);
   if (limit) run.emit({ type: 'warning', message: `${limit}, and your queued decision lets the dispute go on` });
 
@@ -33,14 +32,10 @@ export async function playQueuedDecision(run: Run, target: Target, due: DueTurn)
   const next = (named.find(Boolean) ?? writers(config)[0])?.name;
   const fields = decisionFields(dispute, config, { text: queued.text, rulings: [], next, plan: isPlanning(ledger) });
   const files = { [turnFile(dispute.name, number, 'user')]: usersTurn(fields, quoteQueued(dispute.turns, queued)) };
+  const tree = await writeFiles(repo, head.tree, files);
   const wording = { summary: `turn ${number} by the user: ${queued.text}` };
   // The decision is a person's, whoever started the runner.
-  const { commit } = await accept(run, target, {
-    tree: await writeFiles(repo, head.tree, files),
-    head,
-    actor: actorOf({}),
-    wording,
-  });
+  const { commit } = await accept(run, target, { tree, head, actor: actorOf({}), wording });
   await takeFromQueue(repo, dispute, [queued], number, () => moveTarget(run, target, head, commit));
   run.emit({ type: 'decision-played', turn: number, text: queued.text, commit: commit.id });
   return commit;

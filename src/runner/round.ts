@@ -1,7 +1,6 @@
 // A writer's turn, or a round of approvers: all play at once, and their drafts are then accepted in order.
 
 import { explainError, Failure } from '../base/errors.js';
-import { killPoint } from '../base/kill-point.js';
 import { limitTo } from '../base/limit.js';
 import type { Briefing } from '../brief/facts.js';
 import type { Commit } from '../git/objects.js';
@@ -67,11 +66,9 @@ async function listCheckResults({ repo, checks }: Run, due: DueTurn): Promise<Br
   const change = ledger.turns.findLast(({ changed }) => changed);
   const isChecked = change && !isUsers(change) && !asksForHelp(change);
   const all = standingTrials('', ledgerOf([], config), config);
+  const base = await findDiffBase(repo, head.id);
   const results = [];
-  for (const trial of await leaveOutUntouched(repo, all, {
-    tree: head.tree,
-    base: await findDiffBase(repo, head.id),
-  })) {
+  for (const trial of await leaveOutUntouched(repo, all, { tree: head.tree, base })) {
     const passed = isChecked || passes(await checks.tryProof(subjectOfTurn(due), trial));
     if (trial.rule === 'checks') results.push({ command: trial.command, passed });
   }
@@ -84,7 +81,6 @@ async function produce(table: Table, play: Play, now: DueTurn, isFirst: boolean)
   const isApprover = roleOf(due.config, due.next)?.approves;
   const draft = isApprover ? await readWork(table, play, now, isFirst) : await play.untilDraft();
   await keepDraft(run.repo, target, name, due.player as Participant, draft);
-  killPoint('draft-kept');
   return draft;
 }
 
@@ -100,7 +96,8 @@ async function acceptDraft(table: Table, play: Play, due: DueTurn, first: Draft)
     }
     try {
       const played = { player, usage: draft.usage, seconds: draft.seconds };
-      const accepted = await accept(run, target, { ...(await propose(repo, due, draft)), played });
+      const proposal = await propose(repo, due, draft);
+      const accepted = await accept(run, target, { ...proposal, played }).catch(proposal.locate);
       // A decision that was queued while the checks ran makes the turn ask the user instead.
       if (accepted.turn.next !== 'DONE' || listPending(repo, due.dispute).length === 0) return { ...accepted, draft };
     } catch (error) {
@@ -110,6 +107,7 @@ async function acceptDraft(table: Table, play: Play, due: DueTurn, first: Draft)
           `${error.fix}\n${BY_THE_CONFIG}\nthen stage it, and commit it with: disput decide "why"`,
         );
       if (!isRefusal(error)) throw error;
+      await table.watchHome(due.next);
       changeState(repo, target.ref, ({ drafts }) => delete drafts[play.name]);
       if (roleOf(due.config, due.next)?.approves) play.reseat(due, draft.tree);
       await play.fail(explainError(error).text);
@@ -154,7 +152,6 @@ export async function playRound(home: Run, target: Target, first: DueTurn, note?
     const { commit, turn, draft } = await acceptDraft(table, next.play, due, next.draft);
     await table.watchHome(due.next);
     await moveTarget(run, target, due.head, commit);
-    killPoint('ref-moved');
     forgetTurn(repo, target.ref, due.next);
     run.emit({ type: 'turn-accepted', turn, commit: commit.id, seconds: draft.seconds, usage: draft.usage });
     head = commit;

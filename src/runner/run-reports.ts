@@ -15,7 +15,7 @@ import { listEndedRuns, listRuns, logFile } from './lock.js';
 import { findRelayOptions, readState } from './state.js';
 import type { Reason } from './stop.js';
 
-export interface RunnerReport {
+interface RunnerReport {
   alive: boolean;
   /** Null once it has stopped. */
   pid: number | null;

@@ -36,7 +36,7 @@ export interface SeatInUse {
   ended?: Pick<Draft, 'usage' | 'seconds'>;
 }
 
-export interface RunState {
+interface RunState {
   /** By participant. A draft stays until its turn is on the branch, so that none is paid for twice. */
   drafts: Record<string, Draft>;
   seats: Record<string, SeatInUse>;

@@ -7,6 +7,7 @@ import { readCommit } from '../git/objects.js';
 import { defaultBranch, isAncestor, listRefs, localBranches, shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { tryGit } from '../git/run.js';
+import { findMergedInto } from '../git/tracking.js';
 import { listUncommitted } from '../git/work-tree.js';
 import { hooksFault } from '../hooks/install/index.js';
 import type { Ledger } from '../protocol/ledger.js';
@@ -17,6 +18,7 @@ import type { Checkout } from '../record/branch-state.js';
 import { type BranchState, readBranchState, readCheckout } from '../record/branch-state.js';
 import type { KeptDispute } from '../record/catalog.js';
 import { findKeptReview, findLatest, judgeKept, listKeptNames } from '../record/catalog.js';
+import { identifyCode } from '../record/code.js';
 import type { JudgedDispute } from '../record/outcome.js';
 import { howToDrop, listPending, listQueued } from '../record/queue.js';
 import { listLanded, missingRecord, namedRecords } from '../record/records.js';
@@ -68,6 +70,11 @@ async function canLand(repo: Repo, branch: string, head: Commit): Promise<boolea
   }
 }
 
+const isMergedAsIs = async (repo: Repo, branch: string, head: Commit, review: KeptDispute): Promise<boolean> =>
+  (await identifyCode(repo, head.tree)) === (await identifyCode(repo, review.head.tree)) &&
+  findMergedInto(repo, branch, head.id) !== undefined &&
+  !listUncommitted(repo).some(isCode);
+
 /** What an idle branch has: its latest dispute, played or landed, and its review until that is landed. */
 async function readPast(repo: Repo, { branch, head, dispute }: Checkout) {
   if (!head || dispute) return { last: null, review: null, landable: false, missing: undefined };
@@ -79,7 +86,9 @@ async function readPast(repo: Repo, { branch, head, dispute }: Checkout) {
   // A record outlives a landing that was undone, so the history has to name it too.
   const landings = kept && records.includes(kept.folder.name) ? await listLanded(repo, [head.id]) : [];
   const isLanded = landings.some((landing) => landing.dispute === kept?.folder.name);
-  const review = kept && !isLanded ? await outlineReview(repo, kept) : null;
+  const outlined = kept && !isLanded ? await outlineReview(repo, kept) : null;
+  const isMerged = kept && branch && outlined?.outcome === 'approved' && (await isMergedAsIs(repo, branch, head, kept));
+  const review = outlined && { ...outlined, merged: Boolean(isMerged) };
   const isApproved = review?.outcome === 'approved' || (last?.outcome === 'approved' && !last.landed);
   return { last, review, landable: isApproved && branch !== undefined && (await canLand(repo, branch, head)), missing };
 }

@@ -9,7 +9,7 @@ export interface BadEnding {
   output: string;
 }
 
-export interface Supervision {
+interface Supervision {
   seconds: number;
   stdin?: string;
   signal?: AbortSignal;

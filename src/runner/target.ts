@@ -3,8 +3,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { statOrNothing } from '../base/files.js';
+import { killPoint } from '../base/kill-point.js';
 import type { Problem } from '../base/problem.js';
-import { listOf, shortId } from '../base/text.js';
+import { listOf, shellQuote, shortId } from '../base/text.js';
 import { listChanges } from '../git/changes.js';
 import type { Commit } from '../git/objects.js';
 import { findCommit, readCommit } from '../git/objects.js';
@@ -51,21 +52,15 @@ export const readBranch = async (repo: Repo, branch: string): Promise<BranchStat
 /** Stages the files that are already as `to` has them, as a config that goes into turn 0 is. Git would not overwrite them. */
 async function stageWhatIsThere(place: Repo, from: Commit | undefined, to: Commit): Promise<void> {
   const changes = await listChanges(place, to.tree, from ? [from.tree] : []);
-  const files = changes
-    .map((change) => change.path)
-    .filter((file) => {
-      const stats = statOrNothing(path.join(place.root, file));
-      return stats && !stats.isDirectory();
-    });
+  const isFile = (file: string) => statOrNothing(path.join(place.root, file))?.isDirectory() === false;
+  const files = changes.map((change) => change.path).filter(isFile);
   const present = withOwnIndex(place, (env) => {
     stageFiles(place, files, env);
     return git(place, ['write-tree'], { env });
   });
   const differing = new Set((await listChanges(place, to.tree, [present])).map((change) => change.path));
-  stageFiles(
-    place,
-    files.filter((file) => !differing.has(file)),
-  );
+  const same = files.filter((file) => !differing.has(file));
+  stageFiles(place, same);
 }
 
 /** Moves a branch together with the work tree that has it checked out. No hook runs, since one could come from `to`. */
@@ -82,19 +77,16 @@ async function moveCheckout(run: Run, place: Repo, branch: string, from: Commit 
     await stageWhatIsThere(place, from, to);
     result = move();
   }
-  if (result.code === 0) return alignSubmodules(place);
+  if (result.code === 0) return alignSubmodules(place, from?.id);
   const files = result.stderr.match(/(?<=^\t).+/gm);
   const where = place.root === run.repo.root ? '' : ` in ${place.root}`;
-  throw new Stop(
-    'in-the-way',
-    files
-      ? `your uncommitted ${listOf(files)}${where} would be overwritten`
-      : `git cannot move ${shortName(branch)}${where}`,
-    [
-      files ? 'move it away, or put it aside with `git stash -u`' : result.stderr.trim(),
-      `the turn is kept, and is not played again: ${run.again}`,
-    ].join('\n'),
-  );
+  const kept = `the turn is kept, and is not played again: ${run.again}`;
+  if (!files)
+    throw new Stop('in-the-way', `git cannot move ${shortName(branch)}${where}`, `${result.stderr.trim()}\n${kept}`);
+  // With --all it also takes a file that git ignores.
+  const stash = ['git', ...(process.cwd() === place.root ? [] : ['-C', place.root]), 'stash', 'push', '--all', '--'];
+  const fix = `move it away, or put it aside with: ${[...stash, ...files].map(shellQuote).join(' ')}\n${kept}`;
+  throw new Stop('in-the-way', `your uncommitted ${listOf(files)}${where} would be overwritten`, fix);
 }
 
 /** Moves the target from one commit to another. An edit of the person's that is in the way stops it. */
@@ -104,6 +96,7 @@ export async function moveTarget(run: Run, { ref, isReview }: Target, from: Comm
   if (folder && fs.existsSync(folder))
     await moveCheckout(run, folder === repo.root ? repo : openRepo(folder), ref, from, to);
   else unguarded(repo, ['update-ref', '--create-reflog', '-m', 'disput: turn', ref, to.id, from?.id ?? '']);
+  killPoint('ref-moved');
 }
 
 /** Stops the run for broken rules. The runner repairs nothing, so it never undoes what the person did. */
@@ -123,7 +116,7 @@ export async function assertHomeUntouched(run: Run, { ref }: Target, head: Commi
     problems.push({ rule: 'tamper', message, fix: `the last accepted turn is ${shortId(head.id)}` });
   }
   if (problems.length === 0) return;
-  changeState(repo, ref, (state) => Object.assign(state, { drafts: {}, home: undefined }));
+  changeState(repo, ref, (state) => delete state.home);
   const fix = `nothing was put back: look at it, and undo it unless it was you; then: ${run.again}`;
   throw stopForBrokenRules(run, who, problems, fix);
 }

@@ -71,7 +71,7 @@ export function belongsTo(due: DueTurn, turn: Turn): (file: string) => boolean {
     isCode(file) ? writes : file === due.file || file === BACKLOG || proofs.some((folder) => file.startsWith(folder));
 }
 
-export interface Completion extends Pick<Wording, 'summary' | 'prefix'> {
+interface Completion extends Pick<Wording, 'summary' | 'prefix'> {
   /** The files to put into the tree, by path. */
   write: Record<string, string>;
 }

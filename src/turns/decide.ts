@@ -1,13 +1,15 @@
+import path from 'node:path';
 import { EXIT, Failure } from '../base/errors.js';
-import { BACKLOG, CONFIG, isCode, turnFile } from '../base/paths.js';
+import { remove, statOrNothing } from '../base/files.js';
+import { BACKLOG, CONFIG, folderOf, isCode, turnFile } from '../base/paths.js';
 import { Refusal } from '../base/problem.js';
 import type { Source } from '../base/source.js';
-import { count } from '../base/text.js';
-import { abortMerge, beginMerge } from '../git/commit.js';
+import { count, listOf } from '../base/text.js';
+import { abortMerge, beginMerge, resetIndexAt, treeWith } from '../git/commit.js';
 import { mergeHeads } from '../git/in-progress.js';
-import { readCommit } from '../git/objects.js';
+import { entryAt, readCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
-import { indexTree, resolved, uncommitted } from '../git/work-tree.js';
+import { indexTree, listUncommitted, resolved, uncommitted } from '../git/work-tree.js';
 import { ledgerOf } from '../protocol/ledger.js';
 import { isPlanAgreed, nextAfterUser } from '../protocol/next.js';
 import { isPlanning } from '../protocol/plan.js';
@@ -16,12 +18,14 @@ import { configFor } from '../protocol/review.js';
 import type { Dispute } from '../protocol/state.js';
 import type { Checkout } from '../record/branch-state.js';
 import { listPending, takeFromQueue } from '../record/queue.js';
+import { FILES, rescue, restoreCommand } from '../record/rescue.js';
 import { savedBacklog, tickItems } from '../record/saved-backlog.js';
 import { configAt } from '../record/state.js';
 import { readWorkFile } from '../record/work-file.js';
 import { pendingDecisions } from '../schema/backlog-item.js';
 import type { Config, Ruling, TurnFields } from '../schema/types.js';
 import { type Committing, commitTurn } from './commit-turn.js';
+import { writeCommit } from './signing.js';
 import { usersTurn } from './skeleton.js';
 import { knownParticipant } from './start.js';
 
@@ -100,6 +104,21 @@ function interruptsPlanning({ turns }: Dispute, config: Config | undefined): boo
   return config !== undefined && isPlanning(ledger) && !isPlanAgreed(ledger, config);
 }
 
+/** The new files in a dispute's folder: a turn that was begun by hand, and its proofs. */
+async function listUnfinishedTurn(repo: Repo, head: Checkout['head'], { name }: Dispute): Promise<string[]> {
+  const files = listUncommitted(repo).filter((file) => file.startsWith(`${folderOf(name)}/`));
+  const committed = await Promise.all(files.map((file) => entryAt(repo, head?.tree, file)));
+  return files.filter((file, index) => !committed[index] && statOrNothing(path.join(repo.root, file)));
+}
+
+/** Left in the work tree, the files would have the next `git add -A` refused. */
+async function setUnfinishedTurnAside(repo: Repo, files: string[], { onOutput }: Committing): Promise<void> {
+  const commit = { tree: treeWith(repo, 'HEAD', files), parents: ['HEAD'], message: 'an unfinished turn\n' };
+  const ref = rescue(repo, `unfinished-turn-${FILES}`, (await writeCommit(repo, commit)).id);
+  for (const file of files) remove(path.join(repo.root, file));
+  onOutput?.(`set aside an unfinished turn: ${listOf(files)}; to get it back: ${restoreCommand(ref)}\n`);
+}
+
 /** Commits the user's turn with whatever is staged or queued, and gives its `next`. */
 export async function decideIn(
   repo: Repo,
@@ -109,6 +128,8 @@ export async function decideIn(
 ): Promise<string> {
   const began = await merged(repo, decision.merge);
   try {
+    const unfinished = decision.next === 'DONE' ? await listUnfinishedTurn(repo, head, dispute) : [];
+    if (unfinished.length) resetIndexAt(repo, unfinished);
     const { staged } = resolved(uncommitted(repo));
     const { write, body } = await decidedItem(repo, decision);
     const changed = staged.some(isCode);
@@ -125,6 +146,7 @@ export async function decideIn(
     await takeFromQueue(repo, dispute, taken, turn, () =>
       commitTurn(repo, { head, subject, write: { [file]: usersTurn(fields, said), ...write } }, decision),
     );
+    if (unfinished.length) await setUnfinishedTurnAside(repo, unfinished, decision);
     return next;
   } catch (error) {
     if (began) abortMerge(repo);

@@ -79,7 +79,7 @@ async function baseOf(repo: Repo, { head }: BranchState, revision: string): Prom
 }
 
 /** The files of .disput/ that go with turn 0. An agent's holds only its own file, unless the config is not committed. */
-function papers(repo: Repo, { state }: BranchState, byAgent: boolean): string[] {
+function listOpeningFiles(repo: Repo, { state }: BranchState, byAgent: boolean): string[] {
   const { staged, unstaged, untracked } = resolved(uncommitted(repo));
   const changed = [...staged, ...unstaged, ...untracked].filter(
     (path) => !isCode(path) && !path.startsWith(`${TURNS}/`),
@@ -111,7 +111,7 @@ export async function planOpening(
   const next = knownParticipant(config, opening.next ?? (base && !plan ? approvers : writers)(config)[0]?.name ?? '');
   const dispute = nameDispute(task);
   const write = { [turnFile(dispute, 0, 'user')]: usersTurn({ turn: 0, next, task, base, plan, version: 1 }, body) };
-  const add = papers(repo, branchState, actorOf(process.env).agent);
+  const add = listOpeningFiles(repo, branchState, actorOf(process.env).agent);
   const leftOut = base ? uncommitted(repo).untracked.filter(isCode) : [];
   const warnings = [
     branch === defaultBranch(repo) &&

@@ -54,7 +54,9 @@ export function summarizeTurn(played: Turn, { turns, objections }: Ledger): Pick
   if (!played.changed) return { summary: listDeeds(played) };
   const fixed = objections.filter(({ id }) => played.answers?.some((each) => each.id === id && each.reply === 'fixed'));
   const [task = 'change the code'] = turns[0]?.task?.trim().split('\n', 1) ?? [];
-  const text = findHeadline(played.body) ?? (fixed.map(({ title }) => title).join('; ') || task);
+  const titles = fixed.map(({ title }) => title).join('; ');
+  const fixes = fixed.length > 1 && titles.length > 60 ? `${fixed.length} objections: ${titles}` : titles;
+  const text = findHeadline(played.body) ?? (fixes || task);
   const [, prefix, summary = text] = CONVENTIONAL.exec(text) ?? [];
   const type = fixed.length ? 'fix' : (TYPES.find(([verb]) => verb.test(text))?.[1] ?? 'chore');
   return { summary: uncapitalize(summary), prefix: prefix ?? `${type}: ` };

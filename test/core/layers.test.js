@@ -45,6 +45,21 @@ test('git/ knows nothing of disputes', () => {
   );
 });
 
+test('no module of the runner imports itself by way of others, types aside', () => {
+  const uses = (file) =>
+    [...read(`src/${file}`).matchAll(/^(?:import|export) (?!type )[^;]*?from '(\.[^']+)\.js';/gm)]
+      .map(([, name]) => path.join(path.dirname(file), `${name}.ts`))
+      .filter((each) => each.startsWith('runner/'));
+  const cleared = new Set();
+  const follow = (file, way) => {
+    assert.ok(!way.includes(file), [...way, file].join(' > '));
+    if (!cleared.has(file)) for (const next of uses(file)) follow(next, [...way, file]);
+    cleared.add(file);
+  };
+  for (const { file } of imports.filter(({ layer }) => layer === 'runner')) follow(file, []);
+  assert.ok(uses('runner/round.ts').includes('runner/play.ts'));
+});
+
 const code = ['src', 'test', 'scripts', 'bench']
   .flatMap((folder) =>
     fs.readdirSync(path.join(PROJECT, folder), { recursive: true }).map((file) => `${folder}/${file}`),

@@ -3,7 +3,7 @@ import type { Activity, Listener } from '../../runner/events.js';
 import { errorColors, note, warn } from '../output.js';
 import { describeActivity, describeEvent } from './event-text.js';
 
-const REDRAW_MS = 250;
+const REDRAW_MS = 500;
 /** With a reader this far behind, --verbose drops lines rather than hold them in memory. */
 export const BEHIND_BYTES = 4 << 20;
 const ERASE_LINE = '\r\x1b[2K';

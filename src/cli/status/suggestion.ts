@@ -21,6 +21,7 @@ function suggestForIdle({
     return `${go} && disput decide`;
   }
   if (defaultBranch) return defaultBranch.hasWork ? 'disput review' : `git switch -c ${defaultBranch.newBranch}`;
+  if (review?.merged) return 'disput log';
   if (review || !configured) return 'disput review';
   if (backlog.work) return 'disput run';
   return last && runner?.branch === branch ? 'disput log' : 'disput run "the task"';

@@ -35,7 +35,8 @@ function questionLines(question: string | null): string[] {
 function reviewLines({ review, landable }: Status): string[] {
   if (!review) return [];
   const waits = review.outcome === 'open' && review.next === 'USER';
-  const since = review.outcome === 'approved' && !landable ? ', and the work has changed since' : '';
+  const why = review.merged ? 'it is merged already' : 'the work has changed since';
+  const since = review.outcome === 'approved' && !landable ? `, and ${why}` : '';
   const how = waits ? 'waits for you' : standing(review);
   return [`review: "${clip(review.task ?? review.dispute, 50)}", ${how}${since}`, ...questionLines(review.question)];
 }

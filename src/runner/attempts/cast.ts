@@ -1,7 +1,7 @@
 import type { Config, Participant } from '../../schema/types.js';
+import { checkKeys } from '../../turns/signing.js';
 import { knownParticipant } from '../../turns/start.js';
 import type { Controls, Run } from '../run.js';
-import { checkKeys } from '../signing.js';
 import { checkPlayers } from './players.js';
 import { isPlayedByHand } from './swaps.js';
 

@@ -1,5 +1,7 @@
+// Commits that disput writes itself, and the keys that sign them.
+
 import fs from 'node:fs';
-import { Failure } from '../base/errors.js';
+import { EXIT, Failure } from '../base/errors.js';
 import { oneLine, shellQuote } from '../base/text.js';
 import { runTrusted } from '../fence/index.js';
 import { keyVariable, noteKeyFiles, resolveKeyFile, takeKeyVariables } from '../fence/key-files.js';
@@ -10,8 +12,6 @@ import type { Repo } from '../git/repo.js';
 import { git, tryGit } from '../git/run.js';
 import { playsByHand } from '../protocol/roles.js';
 import type { Config, Participant } from '../schema/types.js';
-import type { Run } from './run.js';
-import { interruption } from './stop.js';
 
 /** Long enough to touch a security key. */
 const SIGNING_SECONDS = 60;
@@ -19,9 +19,10 @@ const SIGNING_SECONDS = 60;
 const NEVER_ASK = { SSH_ASKPASS_REQUIRE: 'never', SSH_ASKPASS: undefined, DISPLAY: undefined };
 
 type Signer = Pick<Participant, 'name' | 'key'>;
+type Caller = { repo: Repo; signal: AbortSignal };
 
 /** The private key of a participant that has a `key`. */
-export function requireKeyFile({ name }: Signer): string {
+function requireKeyFile({ name }: Signer): string {
   const variable = keyVariable(name);
   const value = takeKeyVariables().get(variable);
   const fix = `set ${variable} to the path of the private key, or leave ${name} to another machine with \`run --as\``;
@@ -39,7 +40,7 @@ function namesKey(signature: string, key: string): boolean {
 }
 
 /** Only a try shows whether a key can sign: a locked one can, if ssh-agent holds it. */
-async function trySigning({ repo, signal }: Pick<Run, 'repo' | 'signal'>, { name, key = '' }: Signer): Promise<void> {
+async function trySigning({ repo, signal }: Caller, { name, key = '' }: Signer): Promise<void> {
   const file = requireKeyFile({ name });
   const signature: string[] = [];
   const { code, missing, aborted, tail } = await runTrusted({
@@ -53,7 +54,7 @@ async function trySigning({ repo, signal }: Pick<Run, 'repo' | 'signal'>, { name
     onLine: (line, stream) => stream === 'stdout' && signature.push(line),
   });
   const variable = keyVariable(name);
-  if (aborted) throw interruption();
+  if (aborted) throw new Failure('interrupted', undefined, EXIT.interrupted);
   if (missing) throw new Failure(`${name} cannot sign: ssh-keygen was not found`, 'install OpenSSH 8.2 or later');
   if (code !== 0 && /passphrase/i.test(tail)) {
     const fix = `unlock it with \`ssh-add ${shellQuote(file)}\`, or make one without a passphrase: disput keygen ${name}`;
@@ -72,7 +73,7 @@ async function trySigning({ repo, signal }: Pick<Run, 'repo' | 'signal'>, { name
 
 /** Throws if one of the participants that this run will play could not sign its turn. */
 export async function checkKeys(
-  run: Pick<Run, 'repo' | 'signal'>,
+  run: Caller,
   { guardrails, participants }: Config,
   players: Participant[] = participants,
 ): Promise<void> {
