@@ -12,22 +12,9 @@ const TRIES = 4;
 
 const QUIET = { NO_COLOR: '1', CLICOLOR_FORCE: '', GH_FORCE_TTY: '', GH_PROMPT_DISABLED: '1', GLAB_CHECK_UPDATE: '0' };
 
-/** The forge answered, and did not do what was asked. */
-class ForgeRefusal extends Failure {
-  constructor(
-    message: string,
-    readonly status: number,
-  ) {
-    super(message);
-  }
-}
-
 /** False if the forge refuses the write with one of these statuses. */
 export const isTaken = (write: Promise<unknown>, statuses: number[]): Promise<boolean> =>
-  write.then(
-    () => true,
-    (error) => (error instanceof ForgeRefusal && statuses.includes(error.status) ? false : Promise.reject(error)),
-  );
+  write.then(() => true).catch((error) => (statuses.includes(error.status) ? false : Promise.reject(error)));
 
 export class ForgeClient {
   /** Absent where the program finds it itself. */
@@ -59,19 +46,20 @@ export class ForgeClient {
     for (let tries = 1; ; tries++) {
       const { stdout, error } = await this.run([...args, ...sending, path], JSON.stringify(body));
       const [, code, headers = '', text = ''] = /^HTTP\S+ (\d+)(.*?)\r?\n\r?\n(.*)$/s.exec(stdout) ?? [];
-      if (!code) throw new Failure(`${this.program}: ${error ?? 'it gave no answer'}`);
       if (!error) return this.parse(text);
+      const failure = new Failure(`${this.program}: ${error}`);
       const isLimited = code === '429' || /rate limit|submitted too quickly/i.test(text);
+      if (!isLimited) throw Object.assign(failure, { status: Number(code) });
       const seconds = Number(/^retry-after: *(\d+)/im.exec(headers)?.[1] ?? 60);
-      if (!isLimited) throw new ForgeRefusal(`${this.program}: ${error}`, Number(code));
-      if (tries === TRIES || seconds > LONGEST_WAIT_SECONDS) throw new Failure(`${this.program}: ${error}`);
-      await this.wait(seconds * 1000);
+      if (tries === TRIES || seconds > LONGEST_WAIT_SECONDS) throw failure;
+      this.warn(`waiting ${seconds} s for the forge's rate limit`);
+      await sleep(seconds * 1000);
     }
   }
 
   async write(method: string, path: string, body: object): Promise<void> {
     const early = (this.writes.at(-WRITES_A_MINUTE) ?? 0) + 60_000 - Date.now();
-    if (early > 0) await this.wait(early);
+    if (early > 0) await sleep(early);
     await this.send(method, path, body);
     this.writes.push(Date.now());
   }
@@ -82,10 +70,5 @@ export class ForgeClient {
     } catch {
       throw new Failure(`${this.program}: the answer is no JSON: ${oneLine(text).slice(0, 200)}`);
     }
-  }
-
-  private wait(ms: number): Promise<void> {
-    if (ms > 5000) this.warn(`waiting ${Math.round(ms / 1000)} s for the forge's rate limit`);
-    return sleep(ms);
   }
 }

@@ -33,11 +33,8 @@ export interface ForgeThread {
   resolvedBy?: string;
 }
 
-export interface Discussion {
-  /** Those on the request as a whole. */
-  comments: ForgeComment[];
-  threads: ForgeThread[];
-}
+/** `comments` are those on the request as a whole. */
+export type Discussion = { comments: ForgeComment[]; threads: ForgeThread[] };
 
 export type NewThread = DiffPlace & { body: string };
 

@@ -60,6 +60,7 @@ for (const Forge of FORGES) {
     );
     assert.match(said(wrong), /\n {4}grep -q "up and down" round.txt\n\nIt prints:\n\n {4}none\n/);
     assert.match(said(slow), /> Ask `@eve`\.\n> \/close/);
+    assert.match(said(manual), /The same fault: \*\*O4/);
     assert.match(forge.summary.body, /3 faults open/);
     assert.match(stage.ok('cat ~/briefs/0002*'), /Round half up[\s\S]*It rounds 2\.5 to 3\./);
     const carried = forge.git('log', '--format=', '--name-only', `refs/disput/requests/${NUMBER}`).split('\n');
@@ -72,7 +73,7 @@ for (const Forge of FORGES) {
     forge.say('eve', 'This one is wrong.', slow);
     await runJob(stage);
     assert.match(said(wrong), /The proof of O1 still fails[\s\S]* {4}up\n/);
-    assert.match(forge.summary.body, /once these have an answer: O1, O2, O3\./);
+    assert.match(forge.summary.body, /once these have an answer: O1, O2, O3, O4\./);
     assert.deepEqual([stage.starts(), wrong.resolvedBy], [[2], undefined]);
 
     stage.push({ 'round.txt': 'up and down\nslow\n' });

@@ -91,6 +91,7 @@ export function reviewAsMarkdown(result: Reported, head?: string): string {
     bullets([
       describeScope(scope) + (head ? `, up to ${shortId(head)}` : ''),
       ...(report?.covers ? [`approved ${words.detailOf(report)}`, ...words.describeCover(report, scope.leftOut)] : []),
+      ...(result.isOutdated ? ['the work has changed since it was approved'] : []),
       ...warnings.map((warning) => `warning: ${warning}`),
     ]),
     head && faults.length > 0 && HOW_TO_ANSWER,

@@ -1,4 +1,4 @@
-// A request with three faults, and an approver that is scripted by the number of its turn.
+// A request with three faults, one of them objected to twice, and an approver that is scripted by the number of its turn.
 
 import { draft } from '../../e2e/panel/support.js';
 import { approversOnly } from '../../e2e/review/support.js';
@@ -10,6 +10,7 @@ const OBJECTIONS = [
   { id: 'O1', severity: 'blocking', title: 'Rounds the wrong way', where: 'round.txt:1', proof: 'proofs/o1.sh' },
   { id: 'O2', severity: 'blocking', title: 'Too slow', where: 'round.txt:2', detail: 'Ask @eve.\n/close' },
   { id: 'O3', severity: 'minor', title: 'Not in the manual', where: 'README:1' },
+  { id: 'O4', severity: 'minor', title: 'Not described', where: 'README:1', same: 'O3' },
 ];
 
 export const OBJECTS = `mkdir -p "\${DISPUT_TURN_FILE%/*}/proofs"
