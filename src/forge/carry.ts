@@ -4,7 +4,7 @@
 import { CONFIG, folderOf, HOME } from '../base/paths.js';
 import { sourceOf } from '../base/source.js';
 import { listChanges } from '../git/changes.js';
-import { type Commit, entryAt, readCommit } from '../git/objects.js';
+import { entryAt, readCommit } from '../git/objects.js';
 import { revList } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { git, tryGit } from '../git/run.js';
@@ -30,8 +30,7 @@ interface Carried {
 
 const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no', '--no-signed'];
 
-const writeCommit = (repo: Repo, input: string) =>
-  git(repo, ['hash-object', '-w', '-t', 'commit', '--stdin'], { input });
+const writeCommit = (repo: Repo, input: string) => git(repo, ['hash-object', '-wt', 'commit', '--stdin'], { input });
 
 const readCommits = (repo: Repo, ...args: string[]) =>
   Promise.all(revList(repo, '--first-parent', ...args).map((id) => readCommit(repo, id)));
@@ -61,18 +60,14 @@ export function pushPacked(repo: Repo, { remote, number }: FoundRequest, packed:
   return code === 0 ? undefined : stderr.trim();
 }
 
-/** Whether this clone's review has all the carried turns, or is another and a later one. */
-async function isAhead(repo: Repo, { folder, head }: KeptDispute, packed: Commit): Promise<boolean> {
-  const theirs = await entryAt(repo, packed.tree, folderOf(folder.name));
-  if (!theirs) return head.date >= packed.date;
-  return (await listChanges(repo, folder.id, [theirs.id])).every(({ status }) => status === 'added');
-}
-
 /** Gives the review's last turn as a whole commit, or why it cannot go on here. Nothing, if this clone's `own` will do. */
 export async function unpackReview(repo: Repo, remote: string, packed: string, config: string, own?: KeptDispute) {
   const tip = await obtainCommit(repo, remote, packed);
   if (!tip) return `${remote} no longer has its turns`;
-  if (own && (await isAhead(repo, own, tip))) return undefined;
+  // This clone's review will do if it has all the carried turns, or is another and a later one.
+  const same = own && (await entryAt(repo, tip.tree, folderOf(own.folder.name)));
+  const changes = same && (await listChanges(repo, own.folder.id, [same.id]));
+  if (changes ? changes.every(({ status }) => status === 'added') : own && own.head.date >= tip.date) return undefined;
   const { value } = readConfig(sourceOf(CONFIG, config));
   if (JSON.parse(tip.message).config !== digest(JSON.stringify(value))) return 'it was played under another config';
   let last: string | undefined;
