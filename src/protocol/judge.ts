@@ -24,7 +24,7 @@ import { unruled } from './rules/unruled.js';
 import { userOnly } from './rules/user-only.js';
 import { verdict } from './rules/verdict.js';
 import type { Dispute, State } from './state.js';
-import { isUsers, type Play, type Rule, type Step } from './step.js';
+import { isUsers, type Rule, type Step, type TurnStep } from './step.js';
 
 /** The rules that judge a readable turn. A new one is a file in rules/, a name here, and an id in `RuleId`. */
 const RULES: Rule[] = [
@@ -103,7 +103,7 @@ function judgeTurn(step: Step, dispute: Dispute, byAgent: boolean): Judgement {
   return { ...judgement, config, trials: trialsOf(play) };
 }
 
-function playOf(step: Step, turn: Turn, dispute: Dispute, config: Config): Play {
+function playOf(step: Step, turn: Turn, dispute: Dispute, config: Config): TurnStep {
   const was = ledgerOf(dispute.turns, config);
   const now = ledgerOf([...dispute.turns, turn], config);
   return { ...step, turn, dispute, config, role: roleOf(config, turn.participant), was, now };

@@ -70,6 +70,6 @@ export function sealMessage(message: string, seal: Seal): string {
   const paragraphs = text.split(/\n[ \t\r]*\n/);
   const endsInTrailers = /^Disput-\w+[ \t]*:/im.test(paragraphs.at(-1) ?? '');
   // Git finds no trailers in the first paragraph, so a subject that was itself a seal needs another.
-  const subject = !text || (endsInTrailers && paragraphs.length === 1) ? 'Play a turn\n\n' : '';
+  const subject = !text || (endsInTrailers && paragraphs.length === 1) ? 'TurnStep a turn\n\n' : '';
   return `${`${subject}${text}${endsInTrailers ? '\n' : text && '\n\n'}${lines.join('\n')}`.trimEnd()}\n`;
 }

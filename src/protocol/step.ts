@@ -39,7 +39,7 @@ export interface Step {
 }
 
 /** A step that adds one readable turn. */
-export interface Play extends Step {
+export interface TurnStep extends Step {
   turn: Turn;
   dispute: Dispute;
   /** The config that judges it: the parent's for a participant, its own for the user. */
@@ -51,7 +51,7 @@ export interface Play extends Step {
   now: Ledger;
 }
 
-export type Rule<Of = Play> = (subject: Of) => Iterable<Problem>;
+export type Rule<Of = TurnStep> = (subject: Of) => Iterable<Problem>;
 
 export const isUsers = ({ participant }: Turn): boolean => participant === 'user';
 

@@ -57,7 +57,7 @@ export const namedBy = (items: BacklogItem[], opening: Opening): BacklogItem[] =
   items.filter((item) => !item.user && isSameText(item.text, opening?.task));
 
 /** The work that a dispute takes up: the item whose text is its task or, if several have it, those with its body too. */
-export function itemsFor(opened: BacklogItem[], opening: Opening): BacklogItem[] {
+function itemsFor(opened: BacklogItem[], opening: Opening): BacklogItem[] {
   const work = namedBy(opened, opening).filter(isWork);
   return work.length > 1 ? work.filter(hasBody(opening?.body)) : work;
 }

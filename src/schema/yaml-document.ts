@@ -14,7 +14,7 @@ const CAUSES: [RegExp, string][] = [
   [/^([<=>])\1{6}/, 'resolve the merge conflict'],
 ];
 
-export interface YamlFault {
+interface YamlFault {
   offset: number;
   message: string;
   fix: string;

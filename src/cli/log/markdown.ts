@@ -57,15 +57,10 @@ function decisionLines(turn: ReportedTurn, index: number, turns: ReportedTurn[])
   return [`- Turn ${turn.turn}, **the user** ${deeds.join(', ') || 'decided'}: ${inert(turn.body, 2000)}`];
 }
 
-function baseLines(base: EarlierWork): string[] {
-  const commits = base.commits ?? [];
-  const more = commits.length - words.BASE_COMMITS;
-  return [
-    `With ${words.baseSentence(base)}.`,
-    ...commits.slice(0, words.BASE_COMMITS).map((each) => `- ${words.commitLabel(each.commit)} ${inert(each.subject)}`),
-    ...(more > 0 ? [`- and ${more} more`] : []),
-  ];
-}
+const baseLines = (base: EarlierWork): string[] => [
+  `With ${words.baseSentence(base)}.`,
+  ...words.listBaseCommits(base).map((each) => `- ${inert(each)}`),
+];
 
 /** A pull request's description. */
 export function markdownOf(report: LogReport): string {

@@ -3,7 +3,7 @@ import { plain } from '../../base/text.js';
 import { listMoves } from '../../protocol/moves.js';
 import { colors } from '../output.js';
 import { groupFaults } from './faults.js';
-import type { EarlierWork, LogReport, ReportedTurn, Thread } from './report.js';
+import type { LogReport, ReportedTurn, Thread } from './report.js';
 import * as words from './words.js';
 
 const { bold, cyan, dim, green, red, yellow } = colors;
@@ -14,18 +14,6 @@ const OUTCOME = { open: cyan, approved: green, 'ended by the user': yellow, brok
 /** Behind a bar, no line of an agent's can pass for one of the log's. */
 const quoted = (text: string | undefined, margin: string): string[] =>
   text ? text.split('\n').map((each) => `${margin}${dim('│')} ${plain(each)}`.trimEnd()) : [];
-
-function baseLines(base: EarlierWork): string[] {
-  const commits = base.commits ?? [];
-  const more = commits.length - words.BASE_COMMITS;
-  return [
-    words.baseSentence(base),
-    ...commits
-      .slice(0, words.BASE_COMMITS)
-      .map((each) => `  ${dim(words.commitLabel(each.commit))} ${line(each.subject)}`),
-    ...(more > 0 ? [`  and ${more} more`] : []),
-  ];
-}
 
 function turnLines(turn: ReportedTurn): string[] {
   const { participant, role, commit, date, question, round, unread } = turn;
@@ -79,7 +67,7 @@ export function terminalOf(report: LogReport): string {
     `${OUTCOME[outcome](outcome)}: ${words.detailOf(report)}`,
     ...words.describeCover(report).map((each) => `  ${each}`),
     ...problems.map((problem) => `${red('broken record:')} ${words.problemText(problem)}`),
-    ...(base ? baseLines(base) : []),
+    ...(base ? [words.baseSentence(base), ...words.listBaseCommits(base).map((each) => `  ${each}`)] : []),
   ];
   const faults = groupFaults(objections).map((fault) => [
     ...threadLines(fault),

@@ -7,7 +7,7 @@ import { describeFlag } from '../../record/flags/index.js';
 import type { EarlierWork, LogReport, ReportedTurn, Thread } from './report.js';
 
 /** The most commits of a base that a report names. */
-export const BASE_COMMITS = 20;
+const BASE_COMMITS = 20;
 
 export const line = (text: string): string => oneLine(plain(text));
 export const commitLabel = (id: string): string => id.slice(0, 8);
@@ -42,6 +42,11 @@ export function baseSentence({ commit, commits }: EarlierWork): string {
   const since = `since ${commitLabel(commit)}`;
   if (commits) return `${count(commits.length, 'earlier commit')} under review, ${since}`;
   return `earlier commits under review, ${since}; this clone does not have them as they were`;
+}
+
+export function listBaseCommits({ commits }: EarlierWork): string[] {
+  const all = (commits ?? []).map(({ commit, subject }) => `${commitLabel(commit)} ${line(subject)}`);
+  return all.length > BASE_COMMITS ? [...all.slice(0, BASE_COMMITS), `and ${all.length - BASE_COMMITS} more`] : all;
 }
 
 /** What a turn did, in a word or two. */

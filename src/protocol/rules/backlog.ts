@@ -1,7 +1,7 @@
 import { BACKLOG } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
 import { addsAnItem, essenceOf, untickedFor } from '../../schema/backlog-item.js';
-import { isUsers, type Play, placeOf, type Step } from '../step.js';
+import { isUsers, placeOf, type Step, type TurnStep } from '../step.js';
 
 const refuse = (message: string, fix: string, line?: number): Problem => ({
   rule: 'backlog',
@@ -35,7 +35,7 @@ export function* userItems({ backlog }: Step): Iterable<Problem> {
   }
 }
 
-export function* backlog(play: Play): Iterable<Problem> {
+export function* backlog(play: TurnStep): Iterable<Problem> {
   const { turn, was } = play;
   if (isUsers(turn) || play.condensed) return;
   yield* userItems(play);

@@ -2,7 +2,7 @@ import { CONFIG } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
 import { labelOf, ledgerOf, notClosed } from '../ledger.js';
 import { roleOf, writers } from '../roles.js';
-import { isUsers, type Play } from '../step.js';
+import { isUsers, type TurnStep } from '../step.js';
 
 export const NO_WRITER = {
   message: 'no participant writes, and a dispute needs a writer',
@@ -10,7 +10,7 @@ export const NO_WRITER = {
 };
 
 /** The user may change the config in mid-dispute, or reopen an objection after that, while someone is left to play it. */
-export function* configChange({ turn, before, config, now }: Play): Iterable<Problem> {
+export function* configChange({ turn, before, config, now }: TurnStep): Iterable<Problem> {
   if (!isUsers(turn)) return;
   const wrong = (message: string, fix: string): Problem => ({ rule: 'format', message, file: CONFIG, fix });
   if (writers(config).length === 0) yield wrong(NO_WRITER.message, NO_WRITER.fix);

@@ -4,7 +4,7 @@ import type { Config, Turn } from '../../schema/types.js';
 import { matcher } from '../globs.js';
 import { nextObjectionId, testCopyOf } from '../ledger.js';
 import { namesOf, roleOf, writers } from '../roles.js';
-import { isUsers, type Play, placeOf, type Rule } from '../step.js';
+import { isUsers, placeOf, type Rule, type TurnStep } from '../step.js';
 
 const at = (turn: Turn, path: (string | number)[], message: string, fix: string): Problem => ({
   rule: 'format',
@@ -17,7 +17,7 @@ export function* changedFlag({
   turn,
   changes,
   condensed,
-}: Pick<Play, 'turn' | 'changes' | 'condensed'>): Iterable<Problem> {
+}: Pick<TurnStep, 'turn' | 'changes' | 'condensed'>): Iterable<Problem> {
   const code = changes.find(({ path }) => isCode(path));
   if (code && !turn.changed) {
     const fix = 'write `changed: true`, or let `disput turn --finish` fill it in';
@@ -28,7 +28,7 @@ export function* changedFlag({
   }
 }
 
-function* fieldsOfTheRole({ turn, role }: Play): Iterable<Problem> {
+function* fieldsOfTheRole({ turn, role }: TurnStep): Iterable<Problem> {
   if (!role && !isUsers(turn)) return;
   const foreign = [
     ...(role?.approves ? [] : (['verdict', 'objections', 'unread'] as const)),
@@ -41,7 +41,7 @@ function* fieldsOfTheRole({ turn, role }: Play): Iterable<Problem> {
   }
 }
 
-function* newObjections({ turn, was, now, config }: Play): Iterable<Problem> {
+function* newObjections({ turn, was, now, config }: TurnStep): Iterable<Problem> {
   for (const [index, { id, to, same }] of (turn.objections ?? []).entries()) {
     const due = nextObjectionId(was, index);
     if (id !== due) {
@@ -70,7 +70,7 @@ export function findTestPathFault(path: string, { guardrails }: Config): string 
   return matcher(guardrails.protected_paths, { ignoreCase: true })(path) ? 'is protected' : undefined;
 }
 
-function* newProofs({ turn, changes, dispute, config }: Play): Iterable<Problem> {
+function* newProofs({ turn, changes, dispute, config }: TurnStep): Iterable<Problem> {
   const isAdded = (file: string) => changes.some(({ path, status }) => path === file && status === 'added');
   for (const key of ['objections', 'rulings'] as const) {
     for (const [index, entry] of (turn[key] ?? []).entries()) {
@@ -95,7 +95,7 @@ function* newProofs({ turn, changes, dispute, config }: Play): Iterable<Problem>
   }
 }
 
-function* remarks({ turn, was }: Play): Iterable<Problem> {
+function* remarks({ turn, was }: TurnStep): Iterable<Problem> {
   for (const key of ['answers', 'rulings'] as const) {
     const seen = new Set<string>();
     for (const [index, remark] of (turn[key] ?? []).entries()) {
@@ -116,7 +116,7 @@ function* remarks({ turn, was }: Play): Iterable<Problem> {
   }
 }
 
-function* base({ turn, baseIsAncestor }: Play): Iterable<Problem> {
+function* base({ turn, baseIsAncestor }: TurnStep): Iterable<Problem> {
   if (baseIsAncestor === false) {
     yield at(turn, ['base'], `${turn.base} is not an ancestor of this commit`, 'write what `git merge-base` gives');
   }

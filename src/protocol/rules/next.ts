@@ -1,9 +1,9 @@
 import type { Problem } from '../../base/problem.js';
 import { rightNext } from '../next.js';
 import { namesOf, participantNamed } from '../roles.js';
-import { asksForHelp, isUsers, type Play, placeOf } from '../step.js';
+import { asksForHelp, isUsers, placeOf, type TurnStep } from '../step.js';
 
-export function* next({ turn, now, config, role }: Play): Iterable<Problem> {
+export function* next({ turn, now, config, role }: TurnStep): Iterable<Problem> {
   const place = () => placeOf(turn, 'next');
   if (isUsers(turn)) {
     if (participantNamed(config, turn.next)) return;

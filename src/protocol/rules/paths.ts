@@ -7,7 +7,7 @@ import { matcher } from '../globs.js';
 import { listProofs } from '../ledger.js';
 import { isPlanning } from '../plan.js';
 import { isAuthors } from '../review.js';
-import { isUsers, type Play } from '../step.js';
+import { isUsers, type TurnStep } from '../step.js';
 
 function refuse({ path, status }: Change, why: string, instead: string): Problem {
   const quoted = shellQuote(path);
@@ -36,13 +36,13 @@ export function protectedPaths(changes: Change[], config: Config, ignoreCase = f
   ];
 }
 
-function isOwnPaper({ path, status }: Change, { turn, dispute }: Play): boolean {
+function isOwnPaper({ path, status }: Change, { turn, dispute }: TurnStep): boolean {
   if (path === turn.file || path === BACKLOG) return true;
   const proves = listProofs(turn).length > 0;
   return proves && status === 'added' && isProof(path) && inDispute(path)?.dispute === dispute.name;
 }
 
-export function* paths(play: Play): Iterable<Problem> {
+export function* paths(play: TurnStep): Iterable<Problem> {
   const { turn, role, changes, config, was } = play;
   const code = changes.filter(({ path }) => isCode(path));
   if (isUsers(turn) && turn.turn === 0) {

@@ -1,11 +1,11 @@
 import type { Problem } from '../../base/problem.js';
 import { isPlanAgreed } from '../next.js';
 import { isPlanning } from '../plan.js';
-import type { Play } from '../step.js';
+import type { TurnStep } from '../step.js';
 import { isUsers, placeOf } from '../step.js';
 
 /** Only the user says `plan`, and only an agreed plan ends the planning. */
-export function* planning({ turn, was, now, before, config }: Play): Iterable<Problem> {
+export function* planning({ turn, was, now, before, config }: TurnStep): Iterable<Problem> {
   const wrong = (message: string, fix: string): Problem => ({ rule: 'format', message, ...placeOf(turn, 'plan'), fix });
   if (turn.plan && !isUsers(turn)) {
     yield wrong(`"plan" is not a field of the role ${turn.role}`, "remove it: a writer's plan is the turn's body");

@@ -2,11 +2,11 @@ import { CONFIG } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
 import { AUTHOR_ROLE, isAuthors } from '../review.js';
 import { participantNamed } from '../roles.js';
-import type { Play } from '../step.js';
+import type { TurnStep } from '../step.js';
 import { isUsers, placeOf } from '../step.js';
 
 /** `author` is valid only in a review, and takes no name or role from the config. */
-export function* author({ turn, now, after, review }: Play): Iterable<Problem> {
+export function* author({ turn, now, after, review }: TurnStep): Iterable<Problem> {
   const [opening] = now.turns;
   if (!opening?.author) return;
   if (!review && (turn === opening || isAuthors(turn, opening))) {

@@ -3,7 +3,7 @@ import type { Problem } from '../../base/problem.js';
 import { indent, listOf } from '../../base/text.js';
 import type { Check, Config } from '../../schema/types.js';
 import { isBinding, isWaived, type Ledger, labelOf, type Objection } from '../ledger.js';
-import { asksForHelp, isUsers, type Play } from '../step.js';
+import { asksForHelp, isUsers, type TurnStep } from '../step.js';
 
 /** Something to run before a turn is accepted: the rules `proof` and `checks`. */
 export type Trial =
@@ -43,7 +43,7 @@ export const standingTrials = (dispute: string, ledger: Ledger, config: Config):
   ...config.checks.map(({ run, paths, retries }): Trial => ({ rule: 'checks', command: run, paths, retries })),
 ];
 
-export function trialsOf({ turn, dispute, now, config }: Play): Trial[] {
+export function trialsOf({ turn, dispute, now, config }: TurnStep): Trial[] {
   const own = now.objections.filter((objection) => objection.proof && !isWaived(objection));
   const raised = own.filter((objection) => objection.proofTurn === turn.turn);
   const fixed = own.filter(({ thread }) =>

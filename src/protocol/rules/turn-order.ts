@@ -5,7 +5,7 @@ import { mayPlay } from '../actor.js';
 import { isAuthors } from '../review.js';
 import { namesOf, participantNamed } from '../roles.js';
 import type { Dispute } from '../state.js';
-import { isUsers, type Play, placeOf } from '../step.js';
+import { isUsers, placeOf, type TurnStep } from '../step.js';
 
 const at = (turn: Turn, key: string, message: string, fix: string): Problem => ({
   rule: 'turn-order',
@@ -25,7 +25,7 @@ export function* numbering({ turn, dispute }: { turn: Turn; dispute: Dispute }):
   if (isUsers(turn) && turn.role !== 'user') yield at(turn, 'role', 'the user has no other role', 'write `role: user`');
 }
 
-export function* turnOrder(play: Play): Iterable<Problem> {
+export function* turnOrder(play: TurnStep): Iterable<Problem> {
   const { turn, was, config, actor } = play;
   yield* numbering(play);
   if (isUsers(turn)) return;

@@ -1,9 +1,9 @@
 import type { Problem } from '../../base/problem.js';
 import { answersOwed, changedAfter, copyAnswers, labelOf } from '../ledger.js';
 import { isPlanning } from '../plan.js';
-import { asksForHelp, type Play, placeOf } from '../step.js';
+import { asksForHelp, placeOf, type TurnStep } from '../step.js';
 
-export function* unanswered({ turn, was, now }: Play): Iterable<Problem> {
+export function* unanswered({ turn, was, now }: TurnStep): Iterable<Problem> {
   if (asksForHelp(turn)) return;
   const answers = copyAnswers(was.objections, turn.answers ?? []);
   for (const objection of answersOwed(was, turn.participant)) {

@@ -1,8 +1,8 @@
 import type { Problem } from '../../base/problem.js';
 import { labelOf, rulingsOwed } from '../ledger.js';
-import { asksForHelp, type Play } from '../step.js';
+import { asksForHelp, type TurnStep } from '../step.js';
 
-export function* unruled({ turn, now }: Play): Iterable<Problem> {
+export function* unruled({ turn, now }: TurnStep): Iterable<Problem> {
   if (asksForHelp(turn)) return;
   for (const objection of rulingsOwed(now, turn.participant)) {
     const fix = `add:\n  rulings:\n    - { id: ${objection.id}, ruling: closed }    # or upheld, waived: these need a note`;

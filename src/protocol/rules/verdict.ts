@@ -1,10 +1,10 @@
 import type { Problem } from '../../base/problem.js';
 import { listOf } from '../../base/text.js';
 import { labelOf, notClosed } from '../ledger.js';
-import { asksForHelp, type Play, placeOf } from '../step.js';
+import { asksForHelp, placeOf, type TurnStep } from '../step.js';
 import { listUnread } from '../unread.js';
 
-export function* verdict({ turn, role, now }: Play): Iterable<Problem> {
+export function* verdict({ turn, role, now }: TurnStep): Iterable<Problem> {
   if (!role?.approves || (!turn.verdict && asksForHelp(turn))) return;
   const blocker = notClosed(now).find(({ by, severity }) => by === turn.participant && severity === 'blocking');
   const unread = listUnread(now, turn);

@@ -27,7 +27,7 @@ function scriptHtml({ file, script }: Proof, kind = 'proof'): Html {
 function chipsHtml(objection: Thread): Html {
   const { id, severity, state, evidence, proved } = objection;
   const grade = words.gradeFix(objection);
-  return html`<b>${id}</b> <span class="chip">${severity}</span> ${evidence && html`<span class="chip" title="${words.describeEvidence(objection)}">${evidence}</span> `}<span class="chip ${state === 'closed' ? 'good' : 'bad'}">${words.fateOf(objection)}</span>
+  return html`<b>${id}</b> <span class="chip">${severity}</span> ${evidence && html`<span class="chip" title="${words.describeEvidence(objection)}">evidence: ${evidence}</span> `}<span class="chip ${state === 'closed' ? 'good' : 'bad'}">${words.fateOf(objection)}</span>
 ${grade && html`<span class="chip ${proved ? 'good' : 'wary'}">${grade}</span>`}`;
 }
 
@@ -90,13 +90,9 @@ function stepHtml(report: LogReport, step: ReportedTurn[], diffs: Diffs): Html {
 }
 
 function baseHtml(base: EarlierWork, diff: Diff | undefined): Html {
-  const commits = base.commits ?? [];
-  const more = commits.length - words.BASE_COMMITS;
-  const items = commits
-    .slice(0, words.BASE_COMMITS)
-    .map(({ commit, subject }) => html`<li><code>${words.commitLabel(commit)}</code> ${subject}</li>`);
+  const items = words.listBaseCommits(base).map((each) => html`<li>${each}</li>`);
   return html`<article class="card" id="base"><h3>With ${words.baseSentence(base)}</h3>
-<ul>${items}${more > 0 && html`<li>and ${more} more</li>`}</ul>${diff && diffHtml(diff)}</article>`;
+<ul>${items}</ul>${diff && diffHtml(diff)}</article>`;
 }
 
 const squashHtml = ({ commit, turns, diff }: Diffs['commits'][number]) =>
