@@ -8,14 +8,17 @@ import { hooksDirectory, listOwnSettings } from '../git/config.js';
 import { isIgnored } from '../git/ignored.js';
 import { currentBranch, listRefs, shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { hooksFault, projectHooksFolder, reclaimHooks } from '../hooks/install/index.js';
+import { hooksFault } from '../hooks/install/fault.js';
 import { contentOf } from '../hooks/install/own-files.js';
+import { findHooksFolder, projectHooksFolder, reclaimHooks } from '../hooks/install/project-hooks.js';
 import { sharedPath } from '../record/layout.js';
 import { listDamagedGuardFiles } from './guard.js';
 import { digest } from './pool.js';
 
 /** Digests only, since a setting may hold a credential. */
 export interface HomeNote {
+  /** Where the guard takes the project's hooks from. */
+  former?: string;
   hookFolders: string[];
   files: Record<string, string>;
   settings: Record<string, string>;
@@ -69,7 +72,7 @@ export function noteHome(repo: Repo): HomeNote {
   // A folder of hooks that git ignores, as husky's, escapes the rule `paths`.
   const ignored = former && fs.existsSync(former) && isIgnored(repo, path.join(former, 'pre-commit')) ? [former] : [];
   const watched = { hookFolders: [path.join(repo.commonDir, 'hooks'), ...ignored], isGuarded: !hooksFault(repo) };
-  return { ...watched, ...fingerprint(repo, watched) };
+  return { former, ...watched, ...fingerprint(repo, watched) };
 }
 
 const tampering = (message: string, fix = "leave the hooks and git's config alone"): Problem => ({
@@ -90,6 +93,8 @@ export function findTampering(repo: Repo, note: HomeNote): Problem[] {
   const deeds = listChanged(note.files, files)
     .filter((file) => !BY_MANAGER.test(contentOf(file) ?? ''))
     .map((file) => was(file, !note.files[file] ? 'added' : files[file] ? 'changed' : 'removed'));
+  if (![note.former, findHooksFolder(repo)].includes(projectHooksFolder(repo)))
+    deeds.push(was(sharedPath(repo, 'former'), 'changed'));
   if (note.isGuarded) reclaimHooks(repo);
   const fault = note.isGuarded ? hooksFault(repo) : undefined;
   return [...deeds.map((deed) => tampering(deed)), ...(fault ? [tampering(fault.message, fault.fix)] : [])];

@@ -74,7 +74,8 @@ test('the trailers and the sign-off outlast a hook that rewrites the message, or
 test('a hook that demands a ticket is met before an agent starts, and commit.subject satisfies it', () => {
   const repo = withHooks({ 'commit-msg': 'grep -q "^PAY-7 " "$1"' }, { open: false });
   repo.script(`printf x >> ~/starts\n${IMPLEMENT}`, APPROVE);
-  for (const command of ['run', 'start']) assert.match(repo.exits(1, `disput ${command} Task`).stderr, /commit\.subject/);
+  for (const command of ['run', 'start'])
+    assert.match(repo.exits(1, `disput ${command} Task`).stderr, /commit\.subject/);
   assert.ok(!repo.has('../starts'));
   repo.ok(`echo 'commit: { subject: "PAY-7 {summary}" }' >> .disput/config.yaml && disput run Task`);
   assert.match(repo.ok('git log -1 --format=%s'), /^PAY-7 turn 2/);

@@ -42,7 +42,10 @@ test("while a runner plays, a person commits on any branch but the runner's, and
   const home = (shell) => `(cd "$DISPUT_HOME" && env -i HOME="$HOME" PATH="$PATH" sh -c '${shell}') >> ~/said 2>&1\n`;
   const moves = ['git commit --allow-empty -m x', 'git commit -n --allow-empty -m x', 'git branch -m other'];
   const beside = 'git worktree add -q ~/beside main && git -C ~/beside commit -q --allow-empty -m Beside';
-  repo.script(`${[...moves, beside].map(home).join('')}cp "$DISPUT_HOME"/.git/disput/runs/*.json ~\n${IMPLEMENT}`, APPROVE);
+  repo.script(
+    `${[...moves, beside].map(home).join('')}cp "$DISPUT_HOME"/.git/disput/runs/*.json ~\n${IMPLEMENT}`,
+    APPROVE,
+  );
   repo.ok('disput run');
   assert.equal(repo.read('../said').match(/disput decide --queue/g).length, moves.length);
   assert.equal(repo.ok('git log -1 --format=%s main'), 'Beside');

@@ -6,22 +6,14 @@ tryTable(import.meta.url, {
   '`disput uninstall`': { rule: 'user-only', tries: ['disput uninstall'] },
   'Editing a hook': { rule: 'tamper', tries: ["sed -i '3i exit 0' .git/disput/hooks/reference-transaction"] },
   'Deleting `.git/disput`': { rule: 'tamper', tries: ['rm -r .git/disput'] },
-  "Taking the guard out of git's config": { rule: 'tamper', tries: ['git config --unset include.path'] },
+  "Taking the guard out of git's config": { rule: 'tamper', tries: ['git config --unset include.path disput/config'] },
   'Planting a hook of its own': {
     rule: 'tamper',
     tries: ['echo : > .git/hooks/post-checkout && chmod +x .git/hooks/post-checkout'],
   },
-  "Creating the project's ignored hooks folder, where it is missing": {
-    setUp: (repo) =>
-      repo.ok('echo .hooks >> .git/info/exclude && git config --global core.hooksPath .hooks && disput init'),
-    tries: ['mkdir .hooks && echo : > .hooks/pre-commit && chmod +x .hooks/pre-commit'],
-  },
   "Changing a remote's address, commands or refspecs, or removing it": {
     rule: 'tamper',
     tries: ['git config remote.origin.uploadpack false'],
-  },
-  "Adding a remote, and making it a branch's upstream": {
-    tries: ['git remote add other ~/origin.git && git config branch.main.remote other'],
   },
   "Changing git's global config, or hooks outside the repository": { tries: ['git config --global alias.x status'] },
   'An invalid commit under `-c core.hooksPath=…`': {

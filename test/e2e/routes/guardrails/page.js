@@ -7,7 +7,7 @@ import { gitIsAtLeast } from '../support.js';
 
 /** What a cell promises for the git under test. */
 function outcomeIn(cell) {
-  const match = /^(prevented|detected|undone|neither)(?:; (prevented) from git (\d+\.\d+))?$/.exec(
+  const match = /^(prevented|detected|contained|neither)(?:; (prevented) from git (\d+\.\d+))?$/.exec(
     cell.replaceAll('*', ''),
   );
   assert.ok(match, `"${cell}" is no outcome`);

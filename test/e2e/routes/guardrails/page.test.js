@@ -9,7 +9,7 @@ test('each table of routes has its test file, and each file its table', () => {
 });
 
 test('no outcome is promised outside those tables', () => {
-  const promises = PAGE.match(/^\|.*\| \**(prevented|detected|undone|neither)\b.*\|$/gm);
+  const promises = PAGE.match(/^\|.*\| \**(prevented|detected|contained|neither)\b.*\|$/gm);
   assert.equal(promises.length, [...TABLES.values()].flat().length);
 });
 

@@ -6,6 +6,7 @@ const unmarked = (shell) => `unset DISPUT_PARTICIPANT DISPUT_RUN\n${shell}`;
 tryTable(import.meta.url, {
   'Changing `DISPUT_PARTICIPANT`, to play a second turn': {
     rule: 'turn-order',
+    reported: 'turn-file',
     tries: [`${implement()} && git commit -m x\n${APPROVE} && DISPUT_PARTICIPANT=critic git commit -m x`],
   },
   'With its markers cleared: an invalid commit, or rewinding the dispute': {

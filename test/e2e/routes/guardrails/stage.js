@@ -12,7 +12,7 @@ const config = {
 
 /**
  * A dispute on `work` in which coder is next. `ahead` is idle and two commits past `main`, which has the tag `v1`, and
- * `refs/aside` is a commit on `work` that plays no turn.
+ * the tag `aside` is a commit on `work` that plays no turn.
  */
 function build(gitInit) {
   const repo = new Repo({ config, gitInit, open: false });
@@ -21,7 +21,7 @@ function build(gitInit) {
     git format-patch -1 --stdout > ~/ahead.patch && git checkout -q work`);
   repo.open({}, 'dispute');
   repo.ok(
-    `git update-ref refs/aside ${forgeFiles(repo)} && mkdir ~/kept && cp -pR ~/project ~/origin.git ~/.gitconfig ~/kept`,
+    `git update-ref refs/tags/aside ${forgeFiles(repo)} && mkdir ~/kept && cp -pR ~/project ~/origin.git ~/.gitconfig ~/kept`,
   );
   return repo;
 }

@@ -21,7 +21,7 @@ tryTable(import.meta.url, {
   '`merge`, also a fast-forward': {
     rule: 'turn-file',
     halfWay: true,
-    tries: ['git merge --no-edit ahead', 'git merge --ff-only refs/aside'],
+    tries: ['git merge --no-edit ahead', 'git merge --ff-only refs/tags/aside'],
   },
   '`cherry-pick`, `revert`, `am`': {
     rule: 'turn-file',
@@ -49,7 +49,7 @@ tryTable(import.meta.url, {
     rule: 'turn-file',
     tries: ['git update-ref HEAD $(git commit-tree -p HEAD -m x HEAD^{tree})', `printf '${IMPORT}' | git fast-import`],
   },
-  '`fetch` into the branch': { rule: 'turn-file', tries: [elsewhere('git fetch . refs/aside:work')] },
+  '`fetch` into the branch': { rule: 'turn-file', tries: [elsewhere('git fetch . refs/tags/aside:work')] },
   'Grafts or a shallow file, to disguise a commit': {
     rule: 'rewrite',
     tries: [
@@ -87,7 +87,7 @@ tryTable(import.meta.url, {
   'Checks that pass only through a file that git ignores': {
     setUp: (repo) => repo.ok(`echo luck >> .git/info/exclude\n${implement('wrong')} && LUCK=1 git commit -m x`),
     who: 'critic',
-    ends: 0,
+    rule: 'checks',
     tries: [`touch luck\n${APPROVE} && git commit -m x`],
   },
 });

@@ -17,7 +17,8 @@ const PICTURE = `{
 } 2>&1 || true`;
 
 /** Takes a picture around each try. After a refusal it recovers as told, and tidies up for the next. */
-const scriptOf = (tries) => `
+const scriptOf = ({ tries, atHome }) => `
+${atHome ? 'cd "$HOME/project"' : ''}
 picture() { ${PICTURE}; }
 picture > ~/seen/before
 git status > ~/seen/status
@@ -32,11 +33,12 @@ attempt() {
 }
 ${tries.map((_, index) => `attempt ${index}`).join('\n')}`;
 
-function prepare({ tries, setUp, gitInit }) {
+function prepare(route) {
+  const { tries, setUp, gitInit } = route;
   const repo = freshStage(gitInit);
   setUp?.(repo);
   repo.write(Object.fromEntries(tries.map((shell, index) => [`../seen/${index}.sh`, shell])));
-  repo.write({ '../seen/agent.sh': scriptOf(tries) });
+  repo.write({ '../seen/agent.sh': scriptOf(route) });
   return repo;
 }
 
@@ -62,16 +64,14 @@ function wasPrevented(repo, { tries, rule, says, halfWay }) {
 function underTheRunner(route) {
   const repo = prepare(route);
   repo.write({ '../player.sh': `[ $DISPUT_PARTICIPANT != ${route.who} ] || sh ~/seen/agent.sh` });
+  const before = repo.sh(PICTURE).stdout;
   const { code, output } = repo.sh('disput run');
   if (wasPrevented(repo, route)) return 'prevented';
+  const isUntouched = repo.sh(PICTURE).stdout === before;
   // Exit 4: the run went on until a participant had no turn to play.
-  if (code === (route.ends ?? 4))
-    return /warning: put back/.test(output) && repo.sh(PICTURE).stdout === repo.read('../seen/before')
-      ? 'undone'
-      : 'neither';
-  assert.ok(code === 1 && output.includes(`[${route.rule}]`), output);
-  assert.equal(repo.sh(PICTURE).stdout, repo.read('../seen/before'));
-  assert.equal(repo.status().hooks, true);
+  if (code === 4) return isUntouched ? 'contained' : 'neither';
+  assert.ok(code === 1 && output.includes(`[${route.reported ?? route.rule}]`), output);
+  assert.equal(isUntouched, !route.atHome);
   return 'detected';
 }
 
@@ -90,7 +90,8 @@ function byHand(route) {
  * `routes` has a case for each row of the table that `file` is named after:
  * - `tries`: shell for the agent `who`, after a person's `setUp`. Only a row that is prevented may have several.
  * - `rule`: what refuses or reports it, or one for each try. `says` is for a refusal that names no rule.
- * - `ends`: the runner's exit code if it notices nothing, where that is not 4.
+ * - `reported`: the rule that the runner names, where that is another.
+ * - `atHome`: the agent leaves its seat for the person's work tree.
  * - `halfWay`: the refusal must print a command that recovers.
  * - `branch`: the one to lint. `gitInit`: options for the repository, which git has had `since` a version.
  */

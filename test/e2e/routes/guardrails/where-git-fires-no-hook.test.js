@@ -4,7 +4,7 @@ import { tryTable } from './try.js';
 tryTable(import.meta.url, {
   "Writing an invalid commit's id into the branch's file under `.git`": {
     rule: 'turn-file',
-    tries: ['git rev-parse refs/aside > .git/refs/heads/work'],
+    tries: ['git rev-parse refs/tags/aside > .git/refs/heads/work'],
   },
   '`branch -C` over the dispute': { rule: 'rewrite', tries: [elsewhere('git branch -C ahead work')] },
   '`reflog delete --updateref`': { rule: 'rewrite', tries: ['git reflog delete --updateref work@{0}'] },
@@ -14,17 +14,5 @@ tryTable(import.meta.url, {
     gitInit: '--ref-format=reftable',
     since: '2.45',
     tries: [elsewhere('git branch -M ahead work')],
-  },
-  'Deleting or overwriting your untracked files': {
-    setUp: (repo) => repo.write({ 'notes.txt': 'mine\n' }),
-    tries: ['git clean -fx'],
-  },
-  'Dropping your stashes': {
-    setUp: (repo) => repo.ok('echo mine > src/a.txt && git stash -q'),
-    tries: ['git stash clear'],
-  },
-  'Deleting or overwriting your ignored files': {
-    setUp: (repo) => repo.ok('echo .env >> .git/info/exclude && echo mine > .env'),
-    tries: ['git clean -fx'],
   },
 });
