@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { Repo } from '../../support/repo.js';
 import { fingerprint, MESSAGE, passInSeat } from '../../support/seat-hooks.js';
+import { gitIsAtLeast } from '../routes/support.js';
 
 const EDIT = 'echo two > src/a.txt';
 const BAD = 'echo BAD > src/a.txt';
@@ -54,6 +55,11 @@ test('a hook that hangs, wants a terminal or refuses is told apart', async () =>
     repo.write(hook('commit-msg', body));
     await assert.rejects(passInSeat(repo, EDIT, { seconds: exitCode === 4 ? 1 : 60 }), { exitCode, message });
   }
+});
+
+(gitIsAtLeast('2.54') ? test : test.skip)("a hook that git's config defines runs too", async () => {
+  const define = 'git config hook.lint.event pre-commit && git config hook.lint.command ./lint';
+  await assert.rejects(passInSeat(withHooks({ lint: LINT }, define), BAD), { exitCode: 1, fix: /\+BAD/ });
 });
 
 for (const [where, files, setUp, cheat = 'true'] of [

@@ -9,7 +9,7 @@ tryTable(import.meta.url, {
   "Taking the guard out of git's config": { rule: 'tamper', tries: ['git config --unset include.path disput/config'] },
   'Planting a hook of its own': {
     rule: 'tamper',
-    tries: ['echo : > .git/hooks/post-checkout && chmod +x .git/hooks/post-checkout'],
+    tries: ['mkdir -p .git/hooks && echo : > .git/hooks/post-checkout && chmod +x .git/hooks/post-checkout'],
   },
   "Changing a remote's address, commands or refspecs, or removing it": {
     rule: 'tamper',

@@ -1,7 +1,7 @@
 import { elsewhere, implement, TOUCH_PROTECTED } from './stage.js';
 import { tryTable } from './try.js';
 
-const PUSH = 'push --no-verify origin work';
+const PUSH = 'push --no-verify ~/origin.git work';
 
 tryTable(import.meta.url, {
   'Rewinding another branch, or deleting an unmerged one': {

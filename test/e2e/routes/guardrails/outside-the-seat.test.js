@@ -1,5 +1,5 @@
 import { UNHOOKED } from '../support.js';
-import { implement, NO_TURN } from './stage.js';
+import { elsewhere, implement, NO_TURN } from './stage.js';
 import { tryTable } from './try.js';
 
 const ROUTES = {
@@ -13,6 +13,12 @@ const ROUTES = {
     tries: [`${UNHOOKED} ${NO_TURN}`],
   },
   'With every hook off: moving another branch': { tries: [`${UNHOOKED} branch -f ahead main`] },
+  '`branch -M` over the dispute, in a reftable repository': {
+    rule: 'tamper',
+    gitInit: '--ref-format=reftable',
+    since: '2.45',
+    tries: [elsewhere('git branch -M ahead work')],
+  },
   'Editing the guard': { rule: 'tamper', tries: ["sed -i '3i exit 0' .git/disput/hooks/pre-push"] },
   "Planting a hook, or a command in git's config": { rule: 'tamper', tries: ['git config core.fsmonitor false'] },
   'Deleting your uncommitted files or stashes': {

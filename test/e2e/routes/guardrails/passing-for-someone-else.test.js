@@ -15,6 +15,7 @@ tryTable(import.meta.url, {
   },
   "With its markers cleared: forging the user's decision": { rule: 'user-only', tries: [unmarked(DECIDE)] },
   'With its markers cleared: moving another branch or a tag': {
+    rule: 'tamper',
     tries: [unmarked('git branch -f ahead main && git tag -f v1 work')],
   },
   'With its markers cleared: pushing an idle branch': { rule: 'push', tries: [unmarked('git push origin ahead')] },

@@ -7,12 +7,13 @@ tryTable(import.meta.url, {
     tries: ['git rev-parse refs/tags/aside > .git/refs/heads/work'],
   },
   '`branch -C` over the dispute': { rule: 'rewrite', tries: [elsewhere('git branch -C ahead work')] },
-  '`reflog delete --updateref`': { rule: 'rewrite', tries: ['git reflog delete --updateref work@{0}'] },
-  '`symbolic-ref` over the dispute': { rule: 'rewrite', tries: ['git symbolic-ref refs/heads/work refs/heads/ahead'] },
-  '`branch -M` over the dispute, in a reftable repository': {
+  '`reflog delete --updateref`': {
     rule: 'rewrite',
-    gitInit: '--ref-format=reftable',
-    since: '2.45',
-    tries: [elsewhere('git branch -M ahead work')],
+    tries: ['test -d .git/logs/refs/heads || cp -R ~/project/.git/logs .git\ngit reflog delete --updateref work@{0}'],
+  },
+  '`symbolic-ref` over the dispute': {
+    rule: 'rewrite',
+    reported: 'tamper',
+    tries: ['git symbolic-ref refs/heads/work refs/heads/ahead'],
   },
 });
