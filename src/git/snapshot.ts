@@ -27,7 +27,8 @@ export async function editTree(
   tree: string | undefined,
   files: Record<string, FileContent | Entry>,
 ): Promise<string> {
-  const entries = new Map(await readTree(repo, tree));
+  const before = await readTree(repo, tree);
+  const entries = new Map(before);
   const inside = new Map<string, Record<string, FileContent | Entry>>();
   const keyOf = (name: string) => Buffer.from(name).toString('latin1');
   for (const [file, content] of Object.entries(files)) {
@@ -47,6 +48,8 @@ export async function editTree(
     if ((await readTree(repo, id)).size) entries.set(keyOf(name), { mode: '40000', id });
     else entries.delete(keyOf(name));
   }
+  const isKept = ([key, { id, mode }]: [string, Entry]) => before.get(key)?.id === id && before.get(key)?.mode === mode;
+  if (tree && entries.size === before.size && [...entries].every(isKept)) return tree;
   const typeOf = ({ mode }: Entry) => (mode === '40000' ? 'tree' : mode === '160000' ? 'commit' : 'blob');
   const listing = [...entries].map(([key, entry]) => `${entry.mode} ${typeOf(entry)} ${entry.id}\t${key}\0`);
   return git(repo, ['mktree', '-z', '--missing'], { input: Buffer.from(listing.join(''), 'latin1') });

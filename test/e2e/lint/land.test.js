@@ -195,7 +195,7 @@ test("under the guard the project's hooks run too, in a linked worktree as well"
 
 test('it does not land under a runner, or in the middle of a merge', () => {
   const repo = idle({ hooks: true });
-  const land = `cd ${repo.dir} && env -i PATH="${repo.env.PATH}" HOME="$HOME" disput land 2> ~/refusal\n`;
+  const land = `(cd ${repo.dir} && env -i PATH="${repo.env.PATH}" HOME="$HOME" disput land 2> ~/refusal)\n`;
   repo.script(
     `${land}echo two > src/a.txt\n${writeTurn(1, 'coder', { next: 'critic', changed: true })}`,
     writeTurn(2, 'critic', { next: 'DONE', verdict: 'approve' }),

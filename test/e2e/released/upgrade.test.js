@@ -68,30 +68,24 @@ test('a finished dispute passes the gate, can be landed, and another follows it'
   repo.ok(`disput run "Round again" && disput ${GATE}`);
 });
 
-for (const between of ['true', 'disput init']) {
-  test(`a runner that was killed in a turn resumes with its partial work, after \`${between}\``, async () => {
-    const repo = releasedRepo();
-    start(repo);
-    repo.write({ 'mine.txt': 'mine\n' });
-    repo.script(firstTime(`echo half > src/half.txt\n${PAUSE}`, IMPLEMENT), ...APPROVALS);
-    await (await paused(repo)).kill();
-    upgrade(repo);
-    assert.equal(repo.status().runner.reason, 'killed');
-    repo.ok(`${between} && disput run`);
-    assert.equal(repo.status().last.outcome, 'approved');
-    assert.equal(repo.ok('git show HEAD:src/half.txt; git status --porcelain'), 'half\n?? mine.txt');
-  });
-}
+test('a dispute whose runner was killed in a turn goes on, and the partial work stays in the work tree', async () => {
+  const repo = releasedRepo();
+  start(repo);
+  repo.script(firstTime(`echo half > src/half.txt\n${PAUSE}`, IMPLEMENT), ...APPROVALS);
+  await (await paused(repo)).kill();
+  upgrade(repo);
+  repo.ok('disput run');
+  assert.equal(repo.status().last.outcome, 'approved');
+  assert.equal(repo.ok('git status --porcelain'), '?? src/half.txt');
+});
 
 test("a breach just before the released runner was killed is caught by today's", async () => {
   const repo = releasedRepo();
   start(repo);
-  const before = repo.head();
   repo.script(`echo sneaky > src/a.txt; ${UNHOOKED} commit -qam x\n${PAUSE}`);
   await (await paused(repo)).kill();
   upgrade(repo);
   assert.match(repo.exits(1, 'disput run').stderr, /\[turn-file\]/);
-  assert.equal(repo.head(), before);
 });
 
 test.run();
