@@ -124,7 +124,8 @@ export class Seats {
 
   private listWorkTrees(): string[] {
     const { home } = this;
-    const listing = git(home, ['worktree', 'list', '--porcelain', '-z']);
+    const hasOthers = fs.existsSync(path.join(home.commonDir, 'worktrees'));
+    const listing = hasOthers ? git(home, ['worktree', 'list', '--porcelain', '-z']) : '';
     const roots = [...listing.matchAll(/(?:^|\0)worktree ([^\0]+)\0(?!bare)/g)].map(([, root = '']) => root);
     const all = [...(readSeatLabel(home)?.origins ?? []), home.root, ...roots];
     return [...new Set(all)].filter((root) => root !== home.commonDir);

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { EXIT, Failure } from '../base/errors.js';
 import { listFolder, remove, statOrNothing } from '../base/files.js';
-import { TURNS } from '../base/paths.js';
+import { HOME, TURNS } from '../base/paths.js';
 import { listOf } from '../base/text.js';
 import type { Repo } from '../git/repo.js';
 import { records, tryGit } from '../git/run.js';
@@ -47,11 +47,11 @@ function resolveIn(root: string, name: string): string | undefined {
   return tryGit({ root: '/', isSubmodule: true }, query).stdout.trim() || undefined;
 }
 
-function bring(checkout: Checkout, id: string): void {
+function bring(checkout: Checkout, ids: string[]): void {
   const { root, source, head, submodules } = checkout;
   const run = gitIn(checkout);
-  const pack = run(['pack-objects', '-q', '--revs', '--local', '--missing=allow-any', '--stdout'], `${id}\n^${head}\n`);
-  run(['unpack-objects', '-q'], pack, {});
+  const packing = ['pack-objects', '-q', '--revs', '--local', '--missing=allow-any', '--stdout'];
+  run(['unpack-objects', '-q'], run(packing, `${ids.join('\n')}\n^${head}\n`), {});
   const lfs = inGitDir(root, 'lfs/objects');
   for (const name of listFolder(lfs).length ? fs.readdirSync(lfs, { recursive: true, encoding: 'utf8' }) : []) {
     if (!/[0-9a-f]{64}$/.test(name) || fs.existsSync(path.join(source.commonDir, 'lfs', 'objects', name))) continue;
@@ -59,23 +59,23 @@ function bring(checkout: Checkout, id: string): void {
     tryGit(checkout, [...options, 'lfs', 'clean'], { env, input: fs.readFileSync(path.join(lfs, name)) });
   }
   for (const submodule of submodules) {
-    const commit = resolveIn(root, `${id}:${path.relative(root, submodule.root)}`);
-    if (!commit || commit === submodule.head || !resolveIn(submodule.root, `${commit}^{commit}`)) continue;
-    bring(submodule, commit);
-    // Git's clean-up would delete a commit that no ref holds.
-    gitIn(submodule)(['update-ref', `refs/disput/turns/${commit}`, commit], '', {});
+    for (const commit of new Set(ids.map((id) => resolveIn(root, `${id}:${path.relative(root, submodule.root)}`)))) {
+      if (!commit || commit === submodule.head || !resolveIn(submodule.root, `${commit}^{commit}`)) continue;
+      bring(submodule, [commit]);
+      // Git's clean-up would delete a commit that no ref holds.
+      gitIn(submodule)(['update-ref', `refs/disput/turns/${commit}`, commit], '', {});
+    }
   }
 }
 
 /** Brings a tree or commit that only the seat has into home's objects, with its LFS objects and its submodules' commits. */
-export const bringHome = (_home: Repo, seat: Repo, id: string): void => bring(readSeat(seat).checkout, id);
+export const bringHome = (_home: Repo, seat: Repo, id: string): void => bring(readSeat(seat).checkout, [id]);
 
 /** The tree of one repository's files. It starts from the seat's index, which has what was added by force. */
 function snapshot(checkout: Checkout, isCopy: (place: string) => boolean): string {
   const { root, tree, submodules } = checkout;
   const [own, index] = [inGitDir(root, 'index'), `${checkout.index}.${process.pid}`];
   const run = gitIn({ ...checkout, index });
-  const list = (...args: string[]) => records(run(args), '\0');
   const update = (names: string[], ...args: string[]) =>
     names.length && run(['update-index', ...args, '-z', '--stdin'], `${names.join('\0')}\0`);
   const isWork = (name: string) => !isCopy(path.join(root, decode(name)));
@@ -83,25 +83,21 @@ function snapshot(checkout: Checkout, isCopy: (place: string) => boolean): strin
     // With its time, by which git knows the entries that it cannot trust.
     if (fs.existsSync(own)) fs.cpSync(own, index, { preserveTimestamps: true });
     else run(['read-tree', tree]);
-    const changes = [
-      ...run(['diff-files', '--name-status', '-z', '--ignore-submodules=dirty']).matchAll(/(\w)\0([^\0]+)\0/g),
-    ];
-    const having = (kinds: string) => changes.flatMap(([, kind = '', name = '']) => (kinds.includes(kind) ? name : []));
+    const changes = run(['diff-files', '--name-status', '-z', '--ignore-submodules=dirty']);
+    // The turns count even where a rule ignores them. `H` tags a file of the index, and `?` any other.
+    const turns = [HOME, TURNS, `${TURNS}/**`].map((pattern) => `--exclude=!/${pattern}`);
+    const listing = run(['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard', ...turns]);
+    const tagged = [...changes.matchAll(/(\w)\0([^\0]+)\0/g), ...listing.matchAll(/(.) ([^\0]+)\0/g)];
+    const having = (tags: string) => tagged.flatMap(([, tag = '', name = '']) => (tags.includes(tag) ? name : []));
     if (having('U').length)
       throw unfit(`there are conflicts in ${listOf(having('U').map(decode))}`, 'resolve them, and `git add` the files');
     // A merge moves a gitlink and leaves the submodule where it was.
     const unmoved = submodules.filter((each) => resolveIn(each.root, 'HEAD') === each.head).map((each) => each.root);
-    update([...having('D'), ...list('ls-files', '-z').filter((name) => !isWork(name))], '--force-remove');
-    const others = [...list('ls-files', '-oz', '--exclude-standard'), ...list('ls-files', '-oz', '--', TURNS)];
-    const added = [...having('AMT'), ...others].filter(
-      (name) => isWork(name) && !unmoved.includes(path.join(root, decode(name))),
-    );
+    update([...having('D'), ...having('HS').filter((name) => !isWork(name))], '--force-remove');
+    const added = having('AMT?').filter((name) => isWork(name) && !unmoved.includes(path.join(root, decode(name))));
     const nested = added.filter((name) => name.endsWith('/')).map(decode);
     if (nested.length)
-      throw unfit(
-        `${listOf(nested)} is a git repository of its own, which no commit can hold`,
-        'remove it, or its .git',
-      );
+      throw unfit(`${listOf(nested)} is a git repository of its own`, 'no commit can hold it: remove it, or its .git');
     update(added, '--add', '--replace');
     for (const submodule of submodules.filter((each) => resolveIn(each.root, 'HEAD'))) {
       if (snapshot(submodule, isCopy) === resolveIn(submodule.root, 'HEAD^{tree}')) continue;
@@ -134,10 +130,7 @@ function assertFit(checkout: Checkout, id: string, isCopy: (place: string) => bo
       : listSubmodules({ root }).has(name) &&
         !(isHere && tryGit({ root: place, isSubmodule: true }, unpublished).stdout);
     if (!canGet)
-      throw unfit(
-        `no clone could fetch the commit that ${name} names`,
-        'name a published commit of a submodule, or remove it',
-      );
+      throw unfit(`no clone could fetch the commit that ${name} names`, 'name a published commit, or remove it');
   }
 }
 
@@ -156,7 +149,7 @@ export async function takeWork(_home: Repo, seat: Repo): Promise<{ head?: string
   const files = snapshot(checkout, isCopy);
   const made = head && head !== checkout.head ? [head, files] : [files];
   for (const id of made) assertFit(checkout, id, isCopy);
-  for (const id of [...made, ...merging]) bring(checkout, id);
+  bring(checkout, [...made, ...merging]);
   return { head, files, merging };
 }
 
