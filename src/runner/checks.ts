@@ -1,5 +1,6 @@
 import { limitTo } from '../base/limit.js';
 import { HOME, isCode, isProof } from '../base/paths.js';
+import { Refusal } from '../base/problem.js';
 import { entryAt, readCommit, readEntry } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { editTree } from '../git/snapshot.js';
@@ -13,6 +14,7 @@ import { stateAt } from '../record/state.js';
 import type { Config } from '../schema/types.js';
 import { passProjectHooks } from '../seat/project-hooks.js';
 import type { Seats } from '../seat/seats.js';
+import { SetupFailure } from '../seat/seats.js';
 import type { TrialSetting } from '../seat/trial.js';
 import { runTrial } from '../seat/trial.js';
 import type { TrialAnswer, TrialGround } from '../seat/trials.js';
@@ -73,10 +75,20 @@ export class Checks {
     private readonly seats: Seats,
   ) {}
 
-  /** The seat, with nothing in it that an earlier program left. */
-  private openSeat({ branch, head, tree, config }: Subject): Promise<Repo> {
+  /** The seat, with nothing in it that an earlier program left. Code is refused if `setup` fails only with it. */
+  private async openSeat(subject: Subject): Promise<Repo> {
+    const { branch, config } = subject;
+    const open = (head: string, tree?: string) =>
+      this.seats.open({ name: '_trials', number: 0, branch, head, tree, config });
     this.checked = undefined;
-    return this.seats.open({ name: '_trials', number: 0, branch, head, tree, config });
+    try {
+      return await open(subject.head, subject.tree);
+    } catch (error) {
+      if (!(error instanceof SetupFailure)) throw error;
+      await open((await this.findBase(subject)) ?? subject.head);
+      const message = `${error.message}, and passes without the dispute's changes`;
+      throw new Refusal([{ rule: 'checks', message, fix: error.fix }]);
+    }
   }
 
   private settingOf({ signal, participant }: Subject, base?: string): TrialSetting & { signal: AbortSignal } {

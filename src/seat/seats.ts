@@ -7,9 +7,12 @@ import type { Handle } from '../fence/index.js';
 import { endLeftovers } from '../fence/index.js';
 import { closeReader } from '../git/batch.js';
 import { mainWorkTree } from '../git/config.js';
+import { readCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { git } from '../git/run.js';
 import { passes } from '../protocol/rules/trials.js';
+import { identifyCode } from '../record/code.js';
+import { findDiffBase } from '../record/diff-base.js';
 import { ownPath } from '../record/layout.js';
 import type { SeatLabel } from '../record/seat.js';
 import { readSeatLabel } from '../record/seat.js';
@@ -43,6 +46,8 @@ export interface Seating extends Pick<SeatLabel, 'branch' | 'head' | 'participan
   resume?: boolean;
   signal?: AbortSignal;
 }
+
+export class SetupFailure extends Failure {}
 
 /** One call of `open`. */
 interface Opening extends Checking {
@@ -258,7 +263,7 @@ export class Seats {
     state.copies = state.copies.filter((name) => !found.tracked.has(name));
     this.clean(opening);
     await keep(kept, top, state.copies);
-    const code = git(this.home, ['ls-tree', checkout.tree]).replace(/^.*\t\.disput$\n?/m, '') + state.setup;
+    const code = (await identifyCode(this.home, checkout.tree)) + state.setup;
     if (this.setUpFor.get(folder) === code) return;
 
     this.setUpFor.delete(folder);
@@ -267,7 +272,9 @@ export class Seats {
     const persons = opening.isUntrusted ? [] : await listIgnored(opening, checkout);
     state.privateCopies = persons.filter((name) => !isDependency(this.home.root, name));
     save(opening);
-    for (const command of opening.seating.config.setup) await this.runSetup(opening, command);
+    const failure = await this.runSetup(opening);
+    if (failure && !(await this.mayMend(opening, checkout))) throw failure;
+    if (failure) this.warn(`${failure.message}, so the writer plays without what it makes`);
     state.privateCopies = state.privateCopies.filter((name) => statOrNothing(path.join(top, name)));
     state.excluded = await listUntracked(checkout, 'seat', signal);
     // What it did to tracked files, such as a lock file, is not an agent's doing.
@@ -277,23 +284,32 @@ export class Seats {
     fs.mkdirSync(kept, { recursive: true });
     await keep(top, kept, state.copies);
     // A submodule that it has cloned does not outlast the git directory.
-    if (!fs.existsSync(path.join(seat.gitDir, 'modules'))) this.setUpFor.set(folder, code);
+    if (!failure && !fs.existsSync(path.join(seat.gitDir, 'modules'))) this.setUpFor.set(folder, code);
+  }
+
+  /** Where the dispute's changes may be what broke `setup`, only a writer can mend that. */
+  private async mayMend({ state, signal }: Opening, { head, tree }: Checkout): Promise<boolean> {
+    if (!state.isWriters || signal.aborted) return false;
+    const base = await readCommit(this.home, (await findDiffBase(this.home, head)) ?? head);
+    return (await identifyCode(this.home, tree)) !== (await identifyCode(this.home, base.tree));
   }
 
   /** It runs on a writer's code, and so fenced like a check. */
-  private async runSetup({ seat, seating: { config, participant }, signal }: Opening, command: string): Promise<void> {
+  private async runSetup({ seat, seating: { config, participant }, signal }: Opening): Promise<Failure | undefined> {
     const options = { signal, home: this.home, env: { DISPUT_PARTICIPANT: participant ?? 'checks' } };
-    const result = await this.options.during({ command, participant }, () =>
-      runTrial(seat, config, { rule: 'checks', command }, options),
-    );
-    if (passes(result)) return;
-    const fix = [
-      indent(result.tail.trimEnd().slice(-2000), '| '),
-      result.outputFile && `its whole output is in ${result.outputFile}`,
-      (config.guardrails.sandbox || this.options.sandbox) &&
-        'it runs in the sandbox, where it has only `allow_domains` and `allow_write`',
-      'mend it, or `setup` in the config',
-    ];
-    throw new Failure(`the setup command \`${command}\` failed in a seat`, fix.filter(Boolean).join('\n').trim());
+    for (const command of config.setup) {
+      const result = await this.options.during({ command, participant }, () =>
+        runTrial(seat, config, { rule: 'checks', command }, options),
+      );
+      if (passes(result)) continue;
+      const fix = [
+        indent(result.tail.trimEnd().slice(-2000), '| '),
+        result.outputFile && `its whole output is in ${result.outputFile}`,
+        (config.guardrails.sandbox || this.options.sandbox) &&
+          'it runs in the sandbox, where it has only `allow_domains` and `allow_write`',
+        'mend what it needs, or `setup` in the config',
+      ];
+      return new SetupFailure(`the setup command \`${command}\` failed in a seat`, fix.filter(Boolean).join('\n'));
+    }
   }
 }

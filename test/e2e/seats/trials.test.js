@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { cast, closes, linesOf, objects, panel, writes } from '../panel/support.js';
+import { APPROVES, cast, closes, linesOf, objects, panel, writes } from '../panel/support.js';
 
 test('a check may use what an earlier one built, and nothing else that a check or a proof leaves serves a later one', () => {
   const tells = (name) =>
@@ -14,6 +14,18 @@ test('a check may use what an earlier one built, and nothing else that a check o
   });
   repo.ok('disput run "Fix rounding"');
   assert.deepEqual([...new Set(linesOf(repo, 'seen'))], ['build dep', 'test build dep left', 'proof dep']);
+});
+
+test('code that breaks `setup` is refused, and a writer may mend such code', () => {
+  const repo = panel(
+    { setup: ['! grep typo src/a.txt'], checks: ['true'] },
+    { players: ['coder', 'critic'], open: true },
+  );
+
+  repo.ok('echo typo > src/a.txt && git add -A && disput decide --next coder "Go on"');
+  cast(repo, { coder: [writes('typo again'), writes('right')], critic: [APPROVES] });
+  assert.match(repo.exits(0, 'disput run').stderr, /the writer plays without what it makes/);
+  assert.match(repo.read('../prompt.coder.2'), /passes without the dispute's changes/);
 });
 
 test.run();
