@@ -174,7 +174,8 @@ export class Seats {
 
   private async update(opening: Opening): Promise<void> {
     const { seat, seating, state, folder, found, signal } = opening;
-    const given = { source: this.home, root: seat.root, head: seating.head, tree: seating.tree ?? seating.head };
+    const { head, tree = (await readCommit(this.home, head)).tree } = seating;
+    const given = { source: this.home, root: seat.root, head, tree };
     state.checkout = undefined;
     save(opening);
     const checkout = await checkOut(opening, given).catch((error) => {

@@ -22,7 +22,7 @@ test('code that breaks `setup` is refused, and a writer may mend such code', () 
     { players: ['coder', 'critic'], open: true },
   );
 
-  repo.ok('echo typo > src/a.txt && git add -A && disput decide --next coder "Go on"');
+  repo.ok('echo typo > src/a.txt && git add -A && disput decide --no-run --next coder "Go on"');
   cast(repo, { coder: [writes('typo again'), writes('right')], critic: [APPROVES] });
   assert.match(repo.exits(0, 'disput run').stderr, /the writer plays without what it makes/);
   assert.match(repo.read('../prompt.coder.2'), /passes without the dispute's changes/);
