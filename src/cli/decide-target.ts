@@ -16,7 +16,7 @@ import { note } from './output.js';
 import { withQuestions } from './review/ask.js';
 import { type Naming, nameReview } from './review/names.js';
 
-export interface Target {
+export interface OpenDispute {
   /** A branch's short name, or a review's name. */
   name: string;
   dispute: Dispute;
@@ -26,9 +26,10 @@ export interface Target {
   repo?: Repo;
 }
 
-const waits = ({ dispute }: Target): boolean => dispute.turns.at(-1)?.next === 'USER' || dispute.problems.length > 0;
+const waits = ({ dispute }: OpenDispute): boolean =>
+  dispute.turns.at(-1)?.next === 'USER' || dispute.problems.length > 0;
 
-function describe(target: Target): string {
+function describe(target: OpenDispute): string {
   const { name, dispute, review } = target;
   const [first, last] = [dispute.turns[0], dispute.turns.at(-1)];
   const state = waits(target) ? `waits for you${last?.question ? `: ${last.question}` : ''}` : 'has asked nothing';
@@ -37,11 +38,11 @@ function describe(target: Target): string {
 }
 
 /** Every open dispute and review of this clone. One on a branch goes before that branch's review. */
-async function listOpen(here: Repo): Promise<Target[]> {
+async function listOpen(here: Repo): Promise<OpenDispute[]> {
   const places = new Map(localBranches(here).map(({ ref, id, worktree }) => [shortName(ref), { id, worktree }]));
   const current = reviewedBranch(here);
   const reviews = listKeptNames(here, 'reviews');
-  const found: Target[] = [];
+  const found: OpenDispute[] = [];
   for (const name of new Set([current, ...places.keys(), ...reviews.filter(optionOfReview)])) {
     const { id, worktree } = places.get(name) ?? {};
     const committed = id ? (await stateAt(here, (await readCommit(here, id)).tree)).open[0] : undefined;
@@ -55,7 +56,7 @@ async function listOpen(here: Repo): Promise<Target[]> {
   return found;
 }
 
-async function askWhich(targets: Target[]): Promise<Target> {
+async function askWhich(targets: OpenDispute[]): Promise<OpenDispute> {
   const commands = targets.map((target) => {
     const option = (optionOfReview(target.name) ?? ['--branch', target.name]).map(shellQuote).join(' ');
     return `${option} for ${describe(target)}`;
@@ -72,7 +73,7 @@ async function askWhich(targets: Target[]): Promise<Target> {
 }
 
 /** The one that is named, else the one that waits for the user. Undefined where none is open here and none waits. */
-export async function chooseTarget(repo: Repo, naming: Naming): Promise<Target | undefined> {
+export async function chooseTarget(repo: Repo, naming: Naming): Promise<OpenDispute | undefined> {
   const open = await listOpen(repo);
   const named = naming.branch ?? naming.pr;
   const here = open.find(({ name }) => name === reviewedBranch(repo));
@@ -85,11 +86,11 @@ export async function chooseTarget(repo: Repo, naming: Naming): Promise<Target |
   }
   // Whoever stands in a dispute that waits means that one. Each branch's review is answered on its branch.
   if (here && waits(here) && !here.review) return here;
-  const isRival = (other: Target) =>
+  const isRival = (other: OpenDispute) =>
     waits(other) && other.dispute.name !== here?.dispute.name && !(here && waits(here) && other.review);
   const rivals = open.filter(isRival);
   if (rivals.length === 0) return here;
   if (here || rivals.length > 1) return askWhich([...(here ? [here] : []), ...rivals]);
-  note(`deciding ${describe(rivals[0] as Target)}`);
+  note(`deciding ${describe(rivals[0] as OpenDispute)}`);
   return rivals[0];
 }

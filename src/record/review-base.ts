@@ -9,7 +9,7 @@ import type { Repo } from '../git/repo.js';
 import { git, records, tryGit } from '../git/run.js';
 import { listDefaultBranches } from '../git/tracking.js';
 
-export interface Place {
+export interface WorkTip {
   /** The short name, or `HEAD` where that is detached. */
   branch: string;
   head: string;
@@ -81,7 +81,7 @@ function adviseFetch(repo: Repo): string {
 }
 
 /** The latest commit that the work shares with any of `others`. */
-function findFork(repo: Repo, { head, merging = [] }: Place, others: string[]): Base {
+function findFork(repo: Repo, { head, merging = [] }: WorkTip, others: string[]): Base {
   const baseName = shortName(others[0] ?? '');
   const forks = [head, ...merging].flatMap((tip) =>
     records(tryGit(repo, ['merge-base', '--end-of-options', tip, ...others]).stdout),
@@ -93,7 +93,7 @@ function findFork(repo: Repo, { head, merging = [] }: Place, others: string[]): 
 /** A branch that is behind its upstream lacks what others have merged, and that is no part of the work. */
 const withUpstream = (repo: Repo, ref: string): string[] => [ref, findUpstream(repo, ref)].filter(Boolean);
 
-async function findNamedBase(repo: Repo, place: Place, named: string): Promise<Base> {
+async function findNamedBase(repo: Repo, place: WorkTip, named: string): Promise<Base> {
   const commit = await findCommit(repo, named);
   if (!commit) throw new Failure(`"${named}" is not a commit in this clone`, adviseFetch(repo));
   const ref = fullNameOf(repo, named);
@@ -104,7 +104,7 @@ async function findNamedBase(repo: Repo, place: Place, named: string): Promise<B
 }
 
 /** `named` is what `--base` gave. `earlier` is the base of the branch's review, which stands where no branch tells better. */
-export async function findBase(repo: Repo, place: Place, named?: string, earlier?: Base): Promise<Base> {
+export async function findBase(repo: Repo, place: WorkTip, named?: string, earlier?: Base): Promise<Base> {
   const follows = earlier?.follows && (await findCommit(repo, earlier.follows)) ? earlier.follows : undefined;
   const wanted = named ?? follows;
   if (wanted !== undefined) return findNamedBase(repo, place, wanted);

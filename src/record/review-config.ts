@@ -12,7 +12,7 @@ import { isAncestor, mergeBase, shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { readConfig } from '../schema/config.js';
 import type { Config } from '../schema/types.js';
-import { listTrustedDefaults, type Place } from './review-base.js';
+import { listTrustedDefaults, type WorkTip } from './review-base.js';
 import { configAt } from './state.js';
 import { readTrustedConfig } from './trusted-config.js';
 import { readWorkFile } from './work-file.js';
@@ -25,7 +25,7 @@ export interface ChosenConfig {
   warning?: string;
 }
 
-type Reviewed = Place & { base: string; isOthers?: boolean };
+type Reviewed = WorkTip & { base: string; isOthers?: boolean };
 
 interface Offer {
   from: ChosenConfig['from'];

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../base/errors.js';
 import { remove } from '../base/files.js';
+import { killPoint } from '../base/kill-point.js';
 import { numbered } from '../base/text.js';
 import type { Commit } from '../git/objects.js';
 import { findCommit } from '../git/objects.js';
@@ -105,6 +106,7 @@ export async function playInWorktree(run: Run, opening: Opening): Promise<Result
   const state = open ?? (await openDispute(run, here, branch, { ...opening, task: undefined, item }, true));
   noteDispute(run, state);
   const folder = await addWorktree(run, branch, wanted, state.config);
+  killPoint('worktree-added');
   run.emit({ type: 'worktree-ready', branch: shortName(branch), worktree: folder });
   return { ...(await playOpen(run, state)), folder };
 }

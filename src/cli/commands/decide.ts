@@ -1,25 +1,39 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Option } from 'commander';
-import { Failure } from '../../base/errors.js';
-import { BACKLOG, CONFIG } from '../../base/paths.js';
+import { EXIT, Failure } from '../../base/errors.js';
+import { BACKLOG, CONFIG, turnFile } from '../../base/paths.js';
 import { shellQuote } from '../../base/text.js';
 import type { Repo } from '../../git/repo.js';
+import { editTree } from '../../git/snapshot.js';
 import { uncommitted } from '../../git/work-tree.js';
+import { actorOf } from '../../protocol/actor.js';
+import { isPlanAgreed } from '../../protocol/next.js';
+import { isPlanning } from '../../protocol/plan.js';
 import { ASK_THE_USER } from '../../protocol/rules/user-only.js';
 import type { BranchState, DueTurn } from '../../record/branch-state.js';
-import { branchStateAt, type Checkout, readCheckout, requireBranch } from '../../record/branch-state.js';
+import {
+  branchStateAt,
+  type Checkout,
+  readCheckout,
+  requireBranch,
+  requireDueTurn,
+} from '../../record/branch-state.js';
+import { accept } from '../../runner/accept.js';
 import { checkSwaps } from '../../runner/attempts/swaps.js';
-import { assertNoRunner } from '../../runner/lock.js';
+import { playDispute, takeBranch } from '../../runner/dispute.js';
+import { assertNoRunner, Lock } from '../../runner/lock.js';
 import { setPartialWorkAside } from '../../runner/partial-work.js';
 import { decideInReview } from '../../runner/review/record.js';
 import { optionOfReview } from '../../runner/review/work.js';
-import { formatRunCommand } from '../../runner/run.js';
+import { formatRunCommand, withRun } from '../../runner/run.js';
 import { findRelayOptions } from '../../runner/state.js';
-import { branchTarget } from '../../runner/target.js';
+import { branchTarget, moveTarget, readBranch } from '../../runner/target.js';
 import { nextName } from '../../schema/turn.js';
 import type { Participant } from '../../schema/types.js';
-import { type Decision, decideIn, decideItem } from '../../turns/decide.js';
+import { type Decision, decideIn, decideItem, decisionFields } from '../../turns/decide.js';
+import { usersTurn } from '../../turns/skeleton.js';
 import { command } from '../command.js';
-import { chooseTarget, type Target } from '../decide-target.js';
+import { chooseTarget, type OpenDispute } from '../decide-target.js';
 import { assertUser, openHome, relayed, warnIfUnguarded } from '../guarded.js';
 import { interview } from '../interview.js';
 import { print, warn } from '../output.js';
@@ -27,7 +41,9 @@ import { queueDecision } from '../queue-decision.js';
 import { findWorker } from '../review/background.js';
 import { callReview } from '../review/call.js';
 import { branchOption, type Naming, prOption } from '../review/names.js';
+import { controlled } from '../run/controls.js';
 import { effortOption, numberFromOne, objectionIds, useOption } from '../run/options.js';
+import { printResult } from '../run/result-text.js';
 import { showOnTerminal } from '../run/terminal.js';
 import { play } from './run.js';
 
@@ -57,7 +73,15 @@ async function askDecision(state: () => BranchState, text: string | undefined, o
   return { ...decision, text: asked.text, rulings: [...rulings, ...asked.rulings] };
 }
 
-async function decideReview(repo: Repo, target: Target, text: string | undefined, options: Options): Promise<void> {
+const describeDecided = (dispute: string, next: string): string =>
+  next === 'DONE' ? `${dispute} is ended by the user` : `the decision is committed; ${next} is next`;
+
+async function decideReview(
+  repo: Repo,
+  target: OpenDispute,
+  text: string | undefined,
+  options: Options,
+): Promise<void> {
   const [branch, review] = [target.name, target.review as DueTurn];
   if (options.merge || options.plan)
     throw new Failure(
@@ -78,6 +102,37 @@ async function decideReview(repo: Repo, target: Target, text: string | undefined
   else if (!target.repo) print(`to go on: git switch ${shellQuote(branch)} && disput review`);
 }
 
+/** On a branch that no work tree has, as `run --all` leaves them. Nothing that is staged goes into the turn. */
+async function decideApart(repo: Repo, name: string, text: string | undefined, options: Options): Promise<void> {
+  const target = branchTarget(`refs/heads/${name}`);
+  const goThere = `git switch ${shellQuote(name)}`;
+  const state = await readBranch(repo, target.ref);
+  // Another config could run anything, and a relay has its own way on.
+  const isOwn = isDeepStrictEqual(state.config, (await readCheckout(repo)).state.config?.value);
+  if (!isOwn || options.merge || state.problems.length || findRelayOptions(repo, target.ref, state.dispute?.name ?? ''))
+    throw new Failure(`this decision needs ${name} checked out`, `go there, and decide again: ${goThere}`);
+  const { dispute, ledger, config, head, number } = requireDueTurn(state);
+  checkSwaps(options, config);
+  const decision = await askDecision(() => state, text, options);
+  const plan = decision.plan || (isPlanning(ledger) && !isPlanAgreed(ledger, config));
+  const fields = decisionFields(dispute, config, { ...decision, plan });
+  const files = { [turnFile(dispute.name, number, 'user')]: { bytes: usersTurn(fields, decision.text) } };
+  const wording = { summary: `turn ${number} by the user: ${decision.text}`, message: decision.message };
+  const proposal = { tree: await editTree(repo, head.tree, files), head, actor: actorOf({}), wording };
+  const lock = new Lock(repo, { again: `${goThere} && disput run` });
+  process.exitCode = await controlled(options, (controls) =>
+    withRun(repo, controls, { lock }, async (run) => {
+      await takeBranch(run, target.ref);
+      await moveTarget(run, target, head, (await accept(run, target, proposal)).commit);
+      print(describeDecided(dispute.name, fields.next));
+      if (fields.next === 'DONE') await setPartialWorkAside(run, target);
+      if (fields.next === 'DONE' || !options.run) return { exitCode: EXIT.ok, print: () => {} };
+      const result = await playDispute(run, target.ref, {});
+      return { exitCode: result.stop.exitCode, print: () => printResult(result) };
+    }),
+  );
+}
+
 async function decideBacklogItem(repo: Repo, at: Checkout, text: string | undefined, options: Options): Promise<void> {
   const state = branchStateAt(repo, at);
   const { item, close, uphold, waive, next, done, merge, plan } = options;
@@ -94,11 +149,7 @@ async function decide(text: string | undefined, options: Options): Promise<void>
   if (options.queue) return queueDecision(here, text, options.next);
   const target = options.item === undefined ? await chooseTarget(here, options) : undefined;
   if (target?.review) return decideReview(here, target, text, options);
-  if (target && !target.repo)
-    throw new Failure(
-      `the dispute is on ${target.name}, which is not checked out`,
-      `go there, and decide again: git switch ${shellQuote(target.name)}`,
-    );
+  if (target && !target.repo) return decideApart(here, target.name, text, options);
   const repo = target?.repo ?? here;
   const at = await readCheckout(repo);
   assertNoRunner(repo);
@@ -109,11 +160,12 @@ async function decide(text: string | undefined, options: Options): Promise<void>
   const next = await decideIn(repo, at, at.dispute, decision);
   if (next === 'DONE') await setPartialWorkAside({ repo, emit: showOnTerminal({}) }, branchTarget(branch));
   if (uncommitted(repo).unstaged.includes(CONFIG)) warn(`the edit of ${CONFIG} was not staged, so it does not apply`);
-  print(next === 'DONE' ? `${at.dispute.name} is ended by the user` : `the decision is committed; ${next} is next`);
+  print(describeDecided(at.dispute.name, next));
   const relay = findRelayOptions(repo, branch, at.dispute.name);
   if (relay && next !== 'DONE') print(`${options.run ? 'going on as' : 'to go on'}: ${formatRunCommand(relay)}`);
   else if (relay?.sync) print('to tell the other machines: disput push');
-  if (options.run && next !== 'DONE') process.exitCode = await play(repo, { ...options, ...relay });
+  const { use, effort, verbose } = options;
+  if (options.run && next !== 'DONE') process.exitCode = await play(repo, { use, effort, verbose, ...relay });
   else warnIfUnguarded(repo);
 }
 

@@ -3,6 +3,7 @@
 
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -39,7 +40,8 @@ export interface JobEnd {
 const jobFolder = (repo: Repo, branch: string): string =>
   sharedPath(repo, 'reviews', createHash('sha1').update(branch).digest('hex').slice(0, 16));
 
-const POLL_MS = 40;
+/** How often a call looks whether the worker is alive, and how often while that starts or exits. */
+const [IDLE_MS, BUSY_MS] = [1000, 10];
 
 /** The process that plays a review, if one does. */
 export const findWorker = (repo: Repo, name: string): number | undefined => findRunner(repo, reviewRef(name))?.pid;
@@ -93,6 +95,15 @@ export function findUntoldJob(repo: Repo, name: string): ReviewJob | undefined {
   return fs.existsSync(path.join(folder, 'events')) ? loadJson<ReviewJob>(path.join(folder, 'job')) : undefined;
 }
 
+/** Undefined where the system has no watch left to give. */
+function watch(file: string): fs.FSWatcher | undefined {
+  try {
+    return fs.watch(file);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Passes on the worker's events, from the first, until it has ended. */
 export async function followJob(repo: Repo, name: string, listener: Listener): Promise<JobEnd> {
   const folder = jobFolder(repo, name);
@@ -106,8 +117,9 @@ export async function followJob(repo: Repo, name: string, listener: Listener): P
     hasEnded ||= event.type === 'run-ended';
   };
   // The call that holds the lock may not have made the file yet.
-  while (!fs.existsSync(path.join(folder, 'events')) && findWorker(repo, name)) await sleep(POLL_MS);
+  while (!fs.existsSync(path.join(folder, 'events')) && findWorker(repo, name)) await sleep(BUSY_MS);
   const file = fs.openSync(path.join(folder, 'events'), 'a+');
+  const changes = watch(path.join(folder, 'events'));
   const buffer = Buffer.alloc(1 << 16);
   const decoder = new TextDecoder();
   for (let at = 0, rest = '', isLast = false; ; ) {
@@ -119,8 +131,16 @@ export async function followJob(repo: Repo, name: string, listener: Listener): P
     if (length) continue;
     if (isLast) break;
     isLast = !findWorker(repo, name);
-    if (!isLast) await sleep(POLL_MS);
+    if (isLast) continue;
+    const wait = new AbortController();
+    const { signal } = wait;
+    await Promise.race([
+      sleep(hasEnded ? BUSY_MS : IDLE_MS, undefined, { signal }),
+      ...(changes ? [once(changes, 'change', { signal })] : []),
+    ]);
+    wait.abort();
   }
+  changes?.close();
   fs.closeSync(file);
   if (!findWorker(repo, name)) remove(path.join(folder, 'events'));
   return hasEnded

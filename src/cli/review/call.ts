@@ -6,6 +6,7 @@ import { checkSandbox } from '../../fence/sandbox/requirements.js';
 import type { Repo } from '../../git/repo.js';
 import { actorOf } from '../../protocol/actor.js';
 import { findKeptReview } from '../../record/catalog.js';
+import type { Base } from '../../record/review-base.js';
 import { snapshotWork } from '../../record/work-snapshot.js';
 import type { Listener } from '../../runner/events.js';
 import { findApproval, listApprovedBases } from '../../runner/review/approval.js';
@@ -13,7 +14,7 @@ import type { Replies } from '../../runner/review/author.js';
 import { findOpenReview, readReviewBase } from '../../runner/review/record.js';
 import type { ReviewEnd, ReviewRequest } from '../../runner/review/review.js';
 import { isAbandoned } from '../../runner/review/same-work.js';
-import type { EarlierBase, Work } from '../../runner/review/work.js';
+import type { Work } from '../../runner/review/work.js';
 import { findOthersWork, findWork, hasSameCode, isMerged, optionOfReview } from '../../runner/review/work.js';
 import type { Stop } from '../../runner/stop.js';
 import type { TurnFields } from '../../schema/types.js';
@@ -51,7 +52,7 @@ export interface ReviewOptions
 export async function findCurrentWork(repo: Repo, options: ReviewOptions): Promise<Work> {
   const { base, fresh, branch } = options;
   const name = nameReview(repo, options);
-  const find = (earlier?: EarlierBase) =>
+  const find = (earlier?: Base) =>
     branch === undefined ? findWork(repo, base, earlier) : findOthersWork(repo, { name, head: branch, base }, earlier);
   const open = await findOpenReview(repo, name);
   if (open && !fresh) {

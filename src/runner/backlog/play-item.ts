@@ -3,6 +3,7 @@ import { freeName } from '../../base/text.js';
 import type { Commit } from '../../git/objects.js';
 import { findCommit, readCommit } from '../../git/objects.js';
 import { shortName } from '../../git/refs.js';
+import { writers } from '../../protocol/roles.js';
 import type { BranchState } from '../../record/branch-state.js';
 import type { BacklogItem } from '../../schema/backlog-item.js';
 import type { Config } from '../../schema/types.js';
@@ -11,7 +12,7 @@ import type { Opening } from '../../turns/start.js';
 import { slugify } from '../../turns/start.js';
 import { assertBudget } from '../attempts/waiting.js';
 import { conclude, describeLastDispute, findTurnNumber, openDispute, playOpen, takeBranch } from '../dispute.js';
-import { claim, claimedElsewhere, dropClaim, mayJoin } from '../relay/claims.js';
+import { claim, claimedElsewhere, dropClaim, ITEM_BRANCHES, mayJoin } from '../relay/claims.js';
 import { trackingRef } from '../relay/remote.js';
 import { assertSoundIncoming, synchronize } from '../relay/sync.js';
 import { assertTrustedAt } from '../relay/trust.js';
@@ -36,19 +37,24 @@ async function prepareBranch(run: Run, plan: ItemPlan, item: BacklogItem, branch
   const { repo } = run;
   const { disputes, from } = plan;
   const { remote } = disputes;
+  const { config, head } = from;
+  const name = plan.opening.next ?? writers(config)[0]?.name ?? '';
+  // A claim never expires, so a machine on which `setup` fails must make none.
+  if (remote && !isKnown && config.setup.length)
+    await run.seats.open({ name, participant: name, branch, head: head.id, config });
   if (!isKnown) await openDispute(run, from, branch, { ...plan.opening, item }, true);
   if (!remote) return true;
   if (isKnown && !disputes.local.has(branch)) {
     const tip = await readCommit(repo, disputes.branches.get(branch) as string);
-    await assertSoundIncoming(repo, tip, from.head.id, shortName(trackingRef(remote, branch)));
+    await assertSoundIncoming(repo, tip, head.id, shortName(trackingRef(remote, branch)));
     await moveTarget(run, branchTarget(branch), undefined, tip);
   }
   await assertTrustedAt(repo, await readCommit(repo, branch), `on ${shortName(branch)}`);
-  if (await claim(run, remote, branch, from.head.id)) {
+  if (await claim(run, remote, branch, head.id)) {
     if (isKnown) await synchronize(run, branch);
     return true;
   }
-  await dropClaim(run, branch, from.head.id);
+  await dropClaim(run, branch, head.id);
   return false;
 }
 
@@ -69,7 +75,7 @@ async function playOnBranch(run: Run, plan: ItemPlan, item: BacklogItem, branch:
   const open = await readOpenAt(repo, branchTarget(branch), head);
   const { stop, usage } = open
     ? await playOpen(run, open)
-    : { stop: await describeLastDispute(repo, head), usage: undefined };
+    : { stop: await describeLastDispute(repo, head), usage: plan.land ? new Usage() : undefined };
   run.emit({ type: 'item-stopped', branch: shortName(branch), message: stop.message });
   const tip = await readCommit(repo, branch);
   const turns = (await readOpenAt(repo, branchTarget(branch), tip))?.dispute?.last ?? findTurnNumber(tip);
@@ -85,6 +91,9 @@ export async function playItem(run: Run, plan: ItemPlan, item: BacklogItem): Pro
   const settle = async (): Promise<[ItemResult | undefined, boolean]> => {
     const row = await disputes.find(item);
     if (!row?.branch) return [row, false];
+    // A run may have been killed between the approval and the landing.
+    const isUnlanded = plan.land && row.stop?.message === 'approved' && row.branch.startsWith(ITEM_BRANCHES);
+    if (isUnlanded && findTurnNumber(await readCommit(repo, row.branch)) === row.turns) return [row, false];
     if (row.stop || disputes.local.has(row.branch)) return [row, Boolean(row.stop) && !disputes.isUnsent(row.branch)];
     const joins = await mayJoin(run, disputes.branches.get(row.branch) as string);
     return joins ? [row, false] : [{ ...row, stop: claimedElsewhere(row.branch) }, true];

@@ -11,7 +11,7 @@ import { fetchBranches, trackingRef } from './remote.js';
 import { pushRefused, pushTurns } from './sync.js';
 
 /** Both spellings of an item's branch start so. */
-const ITEM_BRANCHES = 'refs/heads/disput';
+export const ITEM_BRANCHES = 'refs/heads/disput';
 
 /** The items' branches on the remote, by the names that they have or would have here. */
 export async function fetchClaims(run: Run, remote: string): Promise<Map<string, string>> {

@@ -11,6 +11,7 @@ import { readStateAtCommit, requireDueTurn } from '../../record/branch-state.js'
 import { findDiffBase } from '../../record/diff-base.js';
 import { REFS } from '../../record/layout.js';
 import { unguarded } from '../../record/rescue.js';
+import type { Base } from '../../record/review-base.js';
 import { FOLLOWS, readNote } from '../../record/review-notes.js';
 import { stateAt } from '../../record/state.js';
 import type { Candidate } from '../../record/step.js';
@@ -20,7 +21,6 @@ import { decisionFields } from '../../turns/decide.js';
 import { usersTurn } from '../../turns/skeleton.js';
 import { judgeTurn, writeTurn } from '../accept.js';
 import type { Target } from '../target.js';
-import type { EarlierBase } from './work.js';
 import { reviewRef } from './work.js';
 
 export const AUTHOR = 'author';
@@ -42,7 +42,7 @@ export async function findOpenReview(repo: Repo, branch: string): Promise<DueTur
 }
 
 /** The commit of the person's history that the review's diff starts from. */
-export async function readReviewBase(repo: Repo, { head, number, ledger }: DueTurn): Promise<EarlierBase> {
+export async function readReviewBase(repo: Repo, { head, number, ledger }: DueTurn): Promise<Base> {
   const opening = await readCommit(repo, `${head.id}~${number - 1}`);
   const start = await findDiffBase(repo, head.id);
   return {

@@ -3,6 +3,7 @@
 import { parseDocument } from 'yaml';
 import { ADAPTERS } from '../../agents/index.js';
 import { Failure } from '../../base/errors.js';
+import { killPoint } from '../../base/kill-point.js';
 import { CONFIG, HOME, turnFile } from '../../base/paths.js';
 import { listOf, shortId } from '../../base/text.js';
 import { entryAt, findCommit, readCommit } from '../../git/objects.js';
@@ -197,6 +198,7 @@ async function playWork(run: Run, request: ReviewRequest): Promise<Obstacles> {
     if (made) return playWork(run, { ...request, made });
     if ('problems' in played) return played;
     moveReview(repo, work.branch, played.id, tip?.id);
+    killPoint('author-moved');
     if (due.number === 1)
       run.emit({ type: 'dispute-opened', dispute: due.dispute.name, task: due.ledger.turns[0]?.task ?? '' });
     state = await readOpenAt(repo, target, played);

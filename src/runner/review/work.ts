@@ -14,12 +14,12 @@ import { findMergedInto } from '../../git/tracking.js';
 import { readCheckout } from '../../record/branch-state.js';
 import { identifyCode } from '../../record/code.js';
 import { REFS } from '../../record/layout.js';
-import { type Base, findBase, type Place } from '../../record/review-base.js';
+import { type Base, findBase, type WorkTip } from '../../record/review-base.js';
 import { type ChosenConfig, chooseReviewConfig } from '../../record/review-config.js';
 import { snapshotWork } from '../../record/work-snapshot.js';
 
 /** `branch` is the review's name. */
-export interface Work extends Place, Base {
+export interface Work extends WorkTip, Base {
   /** The files as they are now, uncommitted and new ones included. */
   tree: string;
   /** The untracked files that are no part of it. */
@@ -58,8 +58,6 @@ export async function listChangedCode(repo: Repo, { base, tree }: Pick<Work, 'ba
 export const isMerged = async (repo: Repo, { branch, head, tree }: Work): Promise<boolean> =>
   (await hasSameCode(repo, (await readCommit(repo, head)).tree, tree)) &&
   findMergedInto(repo, `refs/heads/${branch}`, head) !== undefined;
-
-export type EarlierBase = Base;
 
 /** A commit names a submodule's commit, so no review can hold the edits on top of that. */
 function assertSubmodulesCommitted(home: Repo): void {

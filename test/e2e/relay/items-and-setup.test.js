@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { Repo } from '../../support/repo.js';
 import { linesOf } from '../panel/support.js';
-import { anyDispute, rescued, withSubmodule } from '../runner/support.js';
+import { anyDispute } from '../runner/support.js';
 import { machine } from './support.js';
 
 const add = (repo, item) =>
@@ -45,82 +45,29 @@ test("an untrusted config is its item's fault alone, and nothing of it runs", ()
   assert.ok(!other.has('../ran'));
 });
 
-test('setup runs in a fresh clone, fenced, for a writer and for an approver, and leaves tracked files as they are', () => {
-  const setup = ['echo "token:$GH_TOKEN" >> ~/setups; touch dep.ignored; echo lock >> src/a.txt'];
+test('setup runs in seats alone, fenced, and a machine on which it fails claims no item', () => {
+  const setup = ['! test -e ~/fails', 'echo "token:$GH_TOKEN" >> ~/setups; touch dep.ignored; echo lock >> src/a.txt'];
   const repo = backlog({ setup, checks: ['test -f dep.ignored'] });
-  repo.exits(3, 'disput run --all --as coder --sync');
-  const other = clone(repo, 'disput/one');
-  other.ok('disput run --as critic --sync', { GH_TOKEN: 'dummy' });
-  for (const each of [repo, other]) assert.deepEqual([linesOf(each, 'setups'), rescued(each).length], [['token:'], 1]);
-  assert.equal(other.ok('git status --porcelain; git diff main -- src/a.txt'), '');
-});
-
-test('a failing setup claims no item, stops an approver, and lets a writer mend the code', () => {
-  const repo = backlog({ setup: ['! test -e ~/fails'] });
   assert.match(repo.exits(2, 'touch ~/fails && disput run --all --sync').stderr, /the setup command .* failed/);
   assert.equal(remoteBranches(repo), '');
-  repo.ok('git switch -q work && disput start "Fix"');
-  assert.match(repo.exits(3, 'disput run --as coder --sync').stderr, /the setup command .* failed/);
-  repo.exits(2, 'disput run --as critic --sync');
+  repo.exits(3, 'rm ~/fails && disput run --all --as coder --sync');
+  const other = clone(repo, 'disput/one');
+  other.ok('disput run --as critic --sync', { GH_TOKEN: 'dummy' });
+  assert.deepEqual([...new Set(linesOf(other, 'setups'))], ['token:']);
+  assert.equal(other.ok('git status --porcelain --ignored; git diff main -- src/a.txt'), '');
 });
 
-test("setup's own files follow it, and the person's come back, also one that setup made and the person edited", () => {
-  const files = 'mine.ignored mine.cfg edited.ignored made.ignored';
-  const repo = backlog({ setup: [`for file in ${files}; do cat ~/version > $file; done`] });
-  repo.ok('git switch -qc fix && echo 1 > ~/version && echo mine | tee mine.ignored mine.cfg');
-  const { stderr } = repo.exits(3, 'disput run --as coder --sync "Fix"');
-  assert.match(stderr, /put back your mine\.cfg, mine\.ignored, which changed during `setup`/);
-  repo.ok('echo edited > edited.ignored');
-  for (const [version, code, who] of [
-    [2, 0, 'critic'],
-    [3, 3, 'coder "More"'],
-  ])
-    repo.exits(code, `echo ${version} > ~/version && disput run --sync --as ${who}`);
-  assert.equal(repo.ok(`cat ${files}`), 'mine\nmine\nedited\n3');
-});
-
-test("the person's files in a submodule come back after setup", () => {
-  const files = 'lib/local.cfg lib/.env lib/v.txt';
-  const repo = new Repo({ open: false, before: withSubmodule, config: { setup: [`echo template | tee ${files}`] } });
-  anyDispute(repo);
-  repo.ok(`echo .env >> "$(git -C lib rev-parse --absolute-git-dir)/info/exclude" && echo mine | tee ${files}`);
-  repo.exits(3, 'disput run --as coder --sync "Fix"');
-  assert.equal(repo.ok(`cat ${files}`), 'mine\nmine\nmine');
-});
-
-test("a check may rest on a file that setup makes in a submodule, and setup's edits there are undone", () => {
-  const config = { setup: ['echo built | tee lib/built.o lib/v.txt'], checks: ['cat lib/built.o'] };
-  const repo = new Repo({ open: false, before: withSubmodule, config });
-  anyDispute(repo);
-  const { stderr } = repo.exits(0, 'disput run --sync "Fix"');
-  assert.equal(repo.ok('git -C lib status --porcelain'), '?? built.o');
-  repo.ok(/in v\.txt; to get that back: (.*)/.exec(stderr)[1]);
-  assert.equal(repo.read('lib/v.txt'), 'built\n');
-});
-
-test('a file that arrives spares an ignored folder of its name, and a folder an ignored file', () => {
+test("files that arrive wait for the person's untracked and ignored ones to go", () => {
   const repo = backlog();
   repo.exits(3, 'git switch -qc fix && disput run --as coder --sync "Fix"');
-  repo.write({ 'a.ignored/mine': 'mine\n', 'b.ignored': 'mine\n' });
+  repo.write({ 'a.ignored/mine': 'mine\n', 'b.ignored': 'mine\n', 'notes.txt': 'mine\n' });
   const other = clone(repo, 'fix');
-  other.write({ 'a.ignored': '', 'b.ignored/theirs': '' });
+  other.write({ 'a.ignored': '', 'b.ignored/theirs': '', 'notes.txt': 'theirs\n' });
   other.ok('git add -f . && disput decide --no-run --next critic "More" && disput push');
-  assert.match(repo.exits(2, 'disput run --as coder --sync').stderr, /untracked here: a\.ignored, b\.ignored\n/);
-  assert.equal(repo.ok('cat a.ignored/mine b.ignored'), 'mine\nmine');
-});
-
-test("a file that arrives takes the place of setup's, and waits for the person's to go", () => {
-  const repo = backlog({ setup: ['test -e lock.json || echo made > lock.json'] });
-  repo.exits(3, 'git switch -qc fix && echo mine | tee notes.txt my.ignored && disput run --as coder --sync "Fix"');
-  clone(repo, 'fix').ok(
-    'echo theirs | tee lock.json notes.txt my.ignored && git add -f . && disput decide --no-run --next critic "Lock" && disput push',
-  );
-  assert.match(
-    repo.exits(2, 'disput run --as coder --sync').stderr,
-    /untracked here: my\.ignored, notes\.txt\n.*move yours away/,
-  );
-  repo.exits(3, 'mv notes.txt my.ignored ~ && disput run --as coder --sync');
-  assert.equal(repo.ok('cat lock.json ~/notes.txt .git/disput/set-aside/*/lock.json'), 'theirs\nmine\nmade');
+  assert.match(repo.exits(3, 'disput run --as coder --sync').stdout, /a\.ignored, b\.ignored, notes\.txt would be/);
+  assert.equal(repo.ok('cat a.ignored/mine b.ignored notes.txt'), 'mine\nmine\nmine');
+  repo.exits(3, 'mv *.ignored notes.txt ~ && disput run --as coder --sync');
+  assert.equal(repo.read('notes.txt'), 'theirs\n');
 });
 
 test.run();

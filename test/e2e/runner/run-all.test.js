@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { objection, Repo } from '../../support/repo.js';
-import { anyDispute, apiFails, CLAUDES, fakeClaude, firstTime, PAUSE, paused, rescued, UNHOOKED } from './support.js';
+import { anyDispute, apiFails, CLAUDES, fakeClaude, firstTime, PAUSE, paused, UNHOOKED } from './support.js';
 
 function withBacklog(items, config, before) {
   const repo = new Repo({ open: false, config });
@@ -49,21 +49,21 @@ test('--all plays each item on its own branch, parks the one that asks, and skip
   const refs = repo.ok('git for-each-ref');
   assert.deepEqual(table(repo.exits(3, 'disput run --all').stdout)[0], ['renamed', 'approved earlier', '2', '-']);
   assert.equal(repo.ok('git for-each-ref'), refs);
-  repo.ok('git switch -q disput/asks && disput decide --no-run "That way" && git switch -q work');
-  assert.deepEqual(table(repo.ok('disput run --all'))[1], ['disput/asks', 'approved', '4', 'unknown']);
+  assert.match(repo.ok('disput decide "That way"'), /coder is next\nDONE, approved after 4 turns: Asks/);
+  assert.equal(place(repo), before);
 });
 
 test('--all goes on after an item that fails, keeps its partial work, and exits with the worst code', () => {
   const faults = `case $folder in
-    *-idle-*) echo half > src/a.txt; exit ;;
+    *-idle-*) cat src/a.txt >> ~/found; echo half > src/a.txt; exit ;;
     *-cheat-*) ${firstTime(`${UNHOOKED} commit -q --allow-empty -m x; exit`)} ;;
   esac`;
   const repo = withBacklog(['[ ] Idle', '[ ] Cheat', '[ ] Fine'], { limits: { attempts: 1 } }, faults);
   const before = place(repo);
   const outcomes = (code) => table(repo.exits(code, 'disput run --all').stdout).map(([, outcome]) => outcome);
   assert.deepEqual(outcomes(1), ['out of attempts', 'broke a rule', 'approved']);
-  repo.ok(`git grep -q half ${rescued(repo).join(' ')} -- src`);
   assert.deepEqual(outcomes(4), ['out of attempts', 'approved', 'approved earlier']);
+  assert.equal(repo.read('../found'), 'one\nhalf\n');
   assert.equal(place(repo), before);
 });
 
@@ -78,18 +78,17 @@ test('--all opens no further item after a failed login', () => {
   assert.match(stderr, /claude auth login`, then: disput run --all/);
 });
 
-for (const options of ['--all', '--all --worktree']) {
-  test(`${options} resumes the item that it was killed in, and starts the next from the same commit`, async () => {
-    const repo = withBacklog(['[ ] One', '[ ] Two'], {}, firstTime(`echo half > src/half.txt\n${PAUSE}`));
-    const before = place(repo);
-    const runner = await paused(repo, `disput run ${options}`);
-    await runner.kill(options.includes('worktree') ? repo.at('../project.disput/_backlog') : repo);
-    repo.ok(`disput run ${options}`);
-    assert.equal(repo.ok('git show disput/one:src/half.txt'), 'half');
-    assert.equal(repo.head('disput/two~3'), repo.head());
-    assert.equal(place(repo), before);
-  });
-}
+test('--all resumes the item that it was killed in, and starts the next from the same commit', async () => {
+  const repo = withBacklog(['[ ] One', '[ ] Two'], {}, firstTime(`echo half > src/half.txt\n${PAUSE}`));
+  const before = place(repo);
+  await (await paused(repo, 'disput run --all')).kill();
+  repo.ok('disput run --all --worktree');
+  assert.equal(repo.ok('git show disput/one:src/half.txt'), 'half');
+  assert.equal(repo.head('disput/two~3'), repo.head());
+  assert.equal(place(repo), before);
+  repo.ok('disput run --all --land');
+  assert.deepEqual([repo.head('disput/one^'), repo.head('disput/two^')], [repo.head(), repo.head()]);
+});
 
 test('--all skips an item that was landed on its branch, also without its record', () => {
   const repo = withBacklog(['[ ] One', '[ ] Two']);
@@ -112,23 +111,16 @@ test('--all takes no task, and no backlog that is not committed', () => {
   assert.match(repo.exits(2, 'disput run --all').stderr, /backlog\.md is not committed/);
 });
 
-test("--worktree prepares a worktree with setup, plays there, and leaves the person's checkout alone", () => {
-  const repo = withBacklog(['[ ] One'], { setup: ['echo ready > prepared'], checks: ['test -e prepared'] });
-  repo.write({ 'src/a.txt': 'mine\n' });
+test("--worktree plays with the person's dependencies, also after a decision there, and leaves their checkout alone", () => {
+  const repo = withBacklog(['[ ] One'], { checks: ['test -e node_modules/x'] }, firstTime('ask'));
+  repo.write({ 'src/a.txt': 'mine\n', 'node_modules/x': '', '.git/info/exclude': 'node_modules\n' });
   const before = place(repo);
-  assert.match(repo.ok('disput run --worktree'), /disput\/one; go there with: cd .*project\.disput\/one/);
+  assert.match(repo.exits(3, 'disput run --worktree').stdout, /disput\/one; go there with: cd .*project\.disput\/one/);
+  repo.at('../project.disput/one').ok('disput decide "That way"');
   assert.match(repo.ok('disput run --worktree One'), /disput\/one-2/);
   assert.equal(place(repo), before);
-  assert.equal(repo.at('../project.disput/one').ok('git status --porcelain'), '?? prepared');
-  assert.equal(repo.status().runner.branch, 'disput/one-2');
+  assert.equal(repo.at('../project.disput/one').ok('git status --porcelain'), '');
   repo.ok('disput lint --range work..disput/one --require-done');
-});
-
-test('a setup that fails leaves no branch and no worktree', () => {
-  const repo = withBacklog(['[ ] One']);
-  repo.ok(`echo 'setup: ["echo broken; exit 5"]' >> .disput/config.yaml`);
-  assert.match(repo.exits(2, 'disput run --worktree').stderr, /exited 5\n.*broken/);
-  assert.equal(repo.ok('git branch --list "disput/*"; git worktree list | wc -l'), '1');
 });
 
 test('on_stop gets the status and the reason, and its failure is only a warning', () => {
