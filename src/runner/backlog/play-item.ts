@@ -124,6 +124,9 @@ export async function playItem(run: Run, plan: ItemPlan, item: BacklogItem): Pro
     if (run.signal.aborted || !(known || (await findCommit(repo, branch)))) throw error;
     const { stop } = await conclude(run, from.config, { branch, stop: await asStop(run, error), usage: new Usage() });
     return { task: item.text, branch, turns: known?.turns, stop };
+  } finally {
+    // A seat that is still held would serve the next item, and lose this one's partial work.
+    run.seats.close();
   }
   await disputes.refresh();
   return playItem(run, plan, item);
