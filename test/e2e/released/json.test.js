@@ -55,7 +55,7 @@ test('after the released runner stopped at a question', () => {
   repo.script(IMPLEMENT, writeTurn(2, 'critic', asking));
   // What a runner keeps for `status` is its own version's.
   repo.exits(3, 'disput run "Fix rounding"');
-  repo.ok('rm -r .git/disput/runner');
+  repo.ok('rm -r .git/disput/logs');
   assertSameJson(repo);
 });
 
