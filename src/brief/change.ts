@@ -70,6 +70,8 @@ function listDrivers(repo: Repo): string[] {
   return drivers.some((name) => name !== 'lfs' && keys.includes(`filter.${name}.smudge`)) ? [...new Set(drivers)] : [];
 }
 
+const driversByRepo = memo<string[]>(16);
+
 /** One side of a file as text, or undefined for a real binary. */
 async function readSide(repo: Repo, id: string, file: string, isFiltered: boolean): Promise<string | undefined> {
   const blob = /[^0]/.test(id) ? await readObject(repo, id) : undefined;
@@ -92,17 +94,6 @@ async function measure(repo: Repo, { ids, path: file, status }: Changed, isFilte
   return { added: sum(1), removed: sum(-1) };
 }
 
-function countLines(repo: Repo, from: string, to: string): Map<string, { added: number; removed: number }> {
-  const output = git(repo, ['diff-tree', '-r', '--find-renames', '--numstat', '-z', from, to]);
-  // A rename has an empty name, and then both of its paths. A binary has dashes for numbers.
-  const entries = [...output.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]*\0)?([^\0]*)\0/g)];
-  return new Map(
-    entries.flatMap(([, added, removed, file = '']) =>
-      added === '-' ? [] : [[file, { added: Number(added), removed: Number(removed) }]],
-    ),
-  );
-}
-
 function readSubmodule(outer: Repo, { path: inside, ids, modes }: Changed, folder: string) {
   const repo = openSubmodule(path.join(outer.root, inside));
   if (!repo) return undefined;
@@ -113,11 +104,16 @@ function readSubmodule(outer: Repo, { path: inside, ids, modes }: Changed, folde
 }
 
 async function readRepos(repo: Repo, from: string, to: string, folder: string): Promise<RepoChange[]> {
-  const changed = changedFiles(repo, [from, to]).filter(
+  const changed = changedFiles(repo, [from, to], true).filter(
     (file) => folder || isCode(file.path) || isCode(file.from ?? file.path),
   );
-  const own: RepoChange = { folder, from, to, files: [], drivers: changed.length ? listDrivers(repo) : [] };
-  const sizes = changed.length ? countLines(repo, from, to) : undefined;
+  const own: RepoChange = {
+    folder,
+    from,
+    to,
+    files: [],
+    drivers: changed.length ? await driversByRepo(repo.root, async () => listDrivers(repo)) : [],
+  };
   const inner: RepoChange[] = [];
   for (const file of changed) {
     const named = { path: folder + file.path, from: file.from && folder + file.from, status: file.status };
@@ -128,7 +124,7 @@ async function readRepos(repo: Repo, from: string, to: string, folder: string): 
     const isFile = file.modes.some((mode) => mode !== GITLINK && Number(mode) > 0);
     if (inside && !isFile) continue;
     const size = isFile
-      ? (sizes?.get(file.path) ?? (await measure(repo, file, own.drivers.length > 0)))
+      ? (file.size ?? (await measure(repo, file, own.drivers.length > 0)))
       : { leftOut: 'submodule that this clone lacks' as const };
     own.files.push({ ...named, added: 0, removed: 0, ...size });
   }

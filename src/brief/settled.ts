@@ -72,21 +72,20 @@ function findNaming(repo: Repo, tree: string, files: string[]): string[] {
 export async function findSettled(repo: Repo, due: DueTurn, tip: string, files: string[]): Promise<Settled[]> {
   const inTree = new Map((await foldersAt(repo, due.head.tree)).map((folder) => [folder.name, folder]));
   const hasFolders = inTree.size > 1;
-  const hasRecords = git(repo, ['for-each-ref', '--count=1', REFS.all]) !== '';
-  if (!hasFolders && !hasRecords) return [];
+  const hasRecords = git(repo, ['for-each-ref', '--count=1', REFS.records]) !== '';
+  const landed = async (revisions: string[], paths?: string[]) =>
+    hasRecords ? findLanded(repo, revisions, paths) : [];
   const named = (names: Iterable<string>) => [...names].flatMap((name) => inTree.get(name) ?? []);
-  const defaults = listDefaultBranches(repo).map((ref) => `^${ref}`);
-  const ownCommits = defaults.length ? [tip, ...defaults] : undefined;
+  const defaults = hasFolders || hasRecords ? listDefaultBranches(repo).map((ref) => `^${ref}`) : [];
   const onBranch = [
     ...(await findEarlierReviews(repo, due)),
-    ...(ownCommits ? await findLanded(repo, ownCommits) : []),
-    ...(ownCommits && hasFolders ? named(listPlayed(repo, ownCommits, MOST_DISPUTES * 10).keys()) : []),
+    ...(defaults.length ? await landed([tip, ...defaults]) : []),
+    ...(defaults.length && hasFolders ? named(listPlayed(repo, [tip, ...defaults], MOST_DISPUTES * 10).keys()) : []),
   ];
-  const history = [tip, `^${tip}~${MOST_COMMITS}`];
   const elsewhere = [
-    ...(files.length && files.length <= MOST_PATHS ? await findLanded(repo, history, files) : []),
+    ...(files.length && files.length <= MOST_PATHS ? await landed([tip, `^${tip}~${MOST_COMMITS}`], files) : []),
     // An objection can be about a file that its own change did not touch.
-    ...(await findLanded(repo, [tip, `^${tip}~${MOST_DISPUTES * 10}`])),
+    ...(await landed([tip, `^${tip}~${MOST_DISPUTES * 10}`])),
     ...(files.length && hasFolders ? named(findNaming(repo, due.head.tree, files)) : []),
   ];
 

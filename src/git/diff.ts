@@ -22,7 +22,11 @@ export interface Diff {
 }
 
 /** The id of a side that does not exist is all zeros. */
-export type Changed = Omit<FileDiff, 'patch'> & { ids: [string, string] };
+export type Changed = Omit<FileDiff, 'patch'> & {
+  ids: [string, string];
+  /** Present if it was asked for, and git takes the file for text. */
+  size?: { added: number; removed: number };
+};
 
 const MAX_FILES = 100;
 const MAX_DIFFED_BYTES = 8 * MAX_BYTES;
@@ -30,14 +34,28 @@ const STATUS = { A: 'added', D: 'removed', R: 'renamed' } as const;
 const DIFF = ['-c', 'diff.suppressBlankEmpty=false', '--literal-pathspecs', 'diff-tree', '-r', '--find-renames'];
 
 /** The files that differ between two trees or commits, with renames found. */
-export function changedFiles(repo: Repo, trees: string[]): Changed[] {
-  const fields = git(repo, [...DIFF, '--raw', '-z', '--ignore-submodules=none', ...trees]).split('\0');
+export function changedFiles(repo: Repo, trees: string[], withSizes = false): Changed[] {
+  const fields = git(repo, [
+    ...DIFF,
+    '--raw',
+    ...(withSizes ? ['--numstat'] : []),
+    '-z',
+    '--ignore-submodules=none',
+    ...trees,
+  ]).split('\0');
   const files: Changed[] = [];
-  for (let at = 0; fields[at]; ) {
+  let at = 0;
+  while (fields[at]?.startsWith(':')) {
     const [was = '', is = '', before = '', after = '', letter = ''] = (fields[at++] as string).slice(1).split(' ');
     const status = STATUS[letter[0] as keyof typeof STATUS] ?? 'modified';
     const from = status === 'renamed' ? fields[at++] : undefined;
     files.push({ path: fields[at++] as string, from, status, modes: [was, is], ids: [before, after] });
+  }
+  // The sizes follow in the same order. A rename's has both paths as further fields.
+  for (const file of withSizes ? files : []) {
+    const [added, removed] = (fields[at] ?? '').split('\t');
+    if (added !== '-') file.size = { added: Number(added), removed: Number(removed) };
+    at += file.from ? 3 : 1;
   }
   return files;
 }
