@@ -16,7 +16,7 @@ import { CHECKED_OUT, readNote } from '../record/review-notes.js';
 import { configAt, readDispute } from '../record/state.js';
 import { readConfig } from '../schema/config.js';
 import { type FoundRequest, obtainCommit } from './request.js';
-import { digest } from './threads.js';
+import { shortHash } from './threads.js';
 
 /** The message of a carried turn, as JSON. */
 interface Carried {
@@ -43,7 +43,7 @@ export async function packReview(repo: Repo, { head, folder }: KeptDispute): Pro
     const carried: Carried = {
       commit: tryGit(repo, ['cat-file', 'commit', id]).stdout,
       code: readNote(turns.slice(0, index + 1), CHECKED_OUT) ?? (parents[0] as string),
-      config: digest(JSON.stringify((await configAt(repo, tree))?.value)),
+      config: shortHash(JSON.stringify((await configAt(repo, tree))?.value)),
     };
     const home = await entryAt(repo, await editTree(repo, tree, { [CONFIG]: undefined }), HOME);
     const who = `disput <disput@invalid> ${date.getTime() / 1000} +0000`;
@@ -69,7 +69,7 @@ export async function unpackReview(repo: Repo, remote: string, packed: string, c
   const changes = same && (await listChanges(repo, own.folder.id, [same.id]));
   if (changes ? changes.every(({ status }) => status === 'added') : own && own.head.date >= tip.date) return undefined;
   const { value } = readConfig(sourceOf(CONFIG, config));
-  if (JSON.parse(tip.message).config !== digest(JSON.stringify(value))) return 'it was played under another config';
+  if (JSON.parse(tip.message).config !== shortHash(JSON.stringify(value))) return 'it was played under another config';
   let last: string | undefined;
   for (const { tree, message } of await readCommits(repo, packed)) {
     const { commit, code }: Carried = JSON.parse(message);

@@ -6,7 +6,7 @@ import type { Discussion, Forge, ForgeComment, ForgeThread } from './forge.js';
 import type { DiffPlace } from './places.js';
 
 /** One fault's thread, as it should be. A comment that is there under its key is updated, and not posted again. */
-export interface WantedThread {
+interface WantedThread {
   key: string;
   /** Its objections. The first comment is written anew when one joins. */
   ids: string[];
@@ -21,7 +21,7 @@ export interface WantedThread {
 
 const THREADS_IN_ONE_WRITE = 30;
 
-export const digest = (text = ''): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
+export const shortHash = (text = ''): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
 const marked = (words: string[], body = '') => `<!-- disput ${words.join(' ')} -->\n${body}`;
 
@@ -44,10 +44,10 @@ export async function postSummary(forge: Forge, discussion: Discussion, text: st
 }
 
 export const findThread = ({ threads }: Discussion, key: string): ForgeThread | undefined =>
-  threads.find(({ comments }) => readMarker(comments[0], 'fault')[0] === digest(key));
+  threads.find(({ comments }) => readMarker(comments[0], 'fault')[0] === shortHash(key));
 
 const findReply = ({ comments }: ForgeThread, key: string) =>
-  comments.find((each) => readMarker(each, 'reply')[0] === digest(key));
+  comments.find((each) => readMarker(each, 'reply')[0] === shortHash(key));
 
 /** What `author` wrote in a thread: all of it, or what follows the reply with the key `after`. */
 export function readAuthorsReplies(thread: ForgeThread, author: string, after?: string): string {
@@ -59,7 +59,7 @@ export function readAuthorsReplies(thread: ForgeThread, author: string, after?: 
 
 /** The ways to know a fault again, the surest first. The last two find the thread that an earlier review opened. */
 const signsOf = ({ key, title = '', where = title }: WantedThread) =>
-  [key, `${where.split(':')[0]} ${title.toLowerCase()}`, where].map(digest);
+  [key, `${where.split(':')[0]} ${title.toLowerCase()}`, where].map(shortHash);
 
 const faultMarker = (fault: WantedThread) => ['fault', ...signsOf(fault), ...fault.ids];
 
@@ -106,7 +106,7 @@ export async function postThreads(forge: Forge, discussion: Discussion, faults: 
     if (!first.body.startsWith(marker)) await forge.edit(first, marker + fault.body);
     let hasLastWord = readMarker(thread.comments.at(-1), 'reply').length > 0;
     for (const reply of fault.replies) {
-      const [posted, body] = [findReply(thread, reply.key), marked(['reply', digest(reply.key)], reply.body)];
+      const [posted, body] = [findReply(thread, reply.key), marked(['reply', shortHash(reply.key)], reply.body)];
       if (!posted) await forge.reply(thread, body);
       else if (posted.body !== body) await forge.edit(posted, body);
       hasLastWord ||= !posted;
