@@ -169,7 +169,6 @@ export class Play {
   private async readDraft(seat: Repo, { signal, isLast = false }: { signal?: AbortSignal; isLast?: boolean }) {
     const { table, due, attempts } = this;
     const { run, target } = table;
-    this.assertUntouched(seat);
     const work = await takeWork(run.repo, seat);
     const commit = work.head === due.head.id ? undefined : await this.judgeCommit(work.head);
     const replaced = this.approves ? listReplaced(seat) : new Set<string>();
@@ -196,9 +195,9 @@ export class Play {
     const { run, target } = this.table;
     const subject = { ...subjectOfTurn(due), signal };
     if (request.kind === 'on-base') return run.checks.runAtBase(subject, String(request.command));
+    this.assertUntouched(seat);
     if (request.kind === 'trials') {
       if (!/^[0-9a-f]+$/.test(request.tree)) throw new Failure('the request names no tree');
-      this.assertUntouched(seat);
       bringHome(run.repo, seat, request.tree);
       const checks = standingTrials('', ledgerOf([], due.config), due.config);
       const own = (trial: Trial) =>

@@ -1,6 +1,8 @@
+import path from 'node:path';
 import { Usage } from '../agents/usage.js';
 import { shellQuote } from '../base/text.js';
-import type { Repo } from '../git/repo.js';
+import { mainWorkTree } from '../git/config.js';
+import { openRepo, type Repo } from '../git/repo.js';
 import type { Participant } from '../schema/types.js';
 import type { SeatsOptions } from '../seat/seats.js';
 import { Seats } from '../seat/seats.js';
@@ -68,7 +70,9 @@ export async function withRun<T>(
 ): Promise<T> {
   const { emit, signal } = controls;
   const { id, again } = lock.record;
-  const seats = new Seats(repo, {
+  // A worktree that `run --worktree` has added has no dependencies of its own.
+  const main = repo.gitDir === repo.commonDir ? undefined : mainWorkTree(repo);
+  const seats = new Seats(main && path.dirname(repo.root) === `${main}.disput` ? openRepo(main) : repo, {
     signal,
     ...trust,
     warn: (message) => emit({ type: 'warning', message }),

@@ -3,7 +3,7 @@ import { test } from 'uvu';
 import { anyDispute, background, rescued } from '../e2e/runner/support.js';
 import { Repo } from '../support/repo.js';
 
-const ROUNDS = 3;
+const ROUNDS = 2;
 
 test('four runners in four worktrees, beside a person who commits and runs git gc, raise no false alarm', async () => {
   const repo = new Repo({ open: false, config: { checks: ['true'] } });

@@ -23,7 +23,7 @@ for (const [moment, plan] of Object.entries(MOMENTS)) {
       repo.script(...turns);
       repo.write({
         '../inside.sh': `mkdir ~/disk && mount -t tmpfs -o size=32m none ~/disk && cp -a . ~/disk/project && cd ~/disk/project || exit
-disput init > /dev/null 2>&1
+disput init > /dev/null 2>&1; export XDG_CACHE_HOME=~/disk/cache
 ${before}
 disput run > ~/first 2>&1; code=$?; echo $code > ~/code
 rm ~/disk/filler

@@ -1,31 +1,25 @@
+// DISPUT_KILL_AT kills the runner at a named point. Each case kills it every time that it reaches one point.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
 import { test } from 'uvu';
-import { APPROVES, linesOf, panel, seatsLeft, writes } from '../e2e/panel/support.js';
-import { anyDispute, background, rescued, until, withSubmodule } from '../e2e/runner/support.js';
-import { answer, COMMIT, objection, Repo, ruling, writeTurn } from '../support/repo.js';
+import { APPROVES, closes, linesOf, logOf, objects, pair, panel, writes } from '../e2e/panel/support.js';
+import { project } from '../e2e/review/support.js';
+import { rescued, until } from '../e2e/runner/support.js';
+import { answer } from '../support/repo.js';
 
-const SEED = Number(process.env.SEED ?? 1);
-/** KILLS=2 is a quick look. */
-const killsOr = (usual) => Number(process.env.KILLS ?? usual);
-
-/** Each start of an agent leaves a file of its own, noted in ~/work once it is written, and a detached process. */
-const WORK = `mark=$(mktemp src/work.XXXXXX) && echo $mark >> ~/work; setsid sleep 600 &\n`;
-const PROOF = `mkdir -p "\${DISPUT_TURN_FILE%/*}/proofs"; echo 'grep -q three src/a.txt' > "\${DISPUT_TURN_FILE%/*}/proofs/o1.sh"\n`;
-
-function prepared() {
-  const repo = new Repo({ open: false, config: { checks: ['test -s src/a.txt'] } });
-  repo.write({ 'notes.txt': 'mine\n' });
-  const objections = [objection('O1', { proof: 'proofs/o1.sh' })];
-  repo.script(
-    `${WORK}echo two > src/a.txt\n${writeTurn(1, 'coder', { next: 'critic', changed: true })}${COMMIT}${WORK}`,
-    `${PROOF}${writeTurn(2, 'critic', { next: 'coder', verdict: 'object', objections })}${WORK}`,
-    `${WORK}echo three > src/a.txt\n${writeTurn(3, 'coder', { next: 'critic', answers: [answer('O1')] })}`,
-    `${writeTurn(4, 'critic', { next: 'DONE', verdict: 'approve', rulings: [ruling('O1')] })}git add .disput; git commit -qm turn\n${WORK}`,
-  );
-  return repo;
+/**
+ * `arms` are those of a shell `case` on the participant's name. Each start that comes to its end is noted in ~/paid.
+ * An agent waits until the runner has kept the draft before its own, so that no kill cuts an agent short.
+ */
+function castPaid(place, arms) {
+  place.write({
+    '../player.sh': `cat > ~/prompt.$DISPUT_PARTICIPANT; setsid sleep 600 &
+count() { cat "$DISPUT_HOME"/.git/disput/state/*.json | grep -o "\\"$1\\":" | wc -l; }
+until [ $(count ended) -le $(count participant) ]; do sleep 0.05; done
+if [ -n "$DISPUT_SEAT" ]; then sleep 0.2; kill -0 $PPID || exit; fi
+case $DISPUT_PARTICIPANT in\n${arms}\nesac
+echo "$DISPUT_TURN_FILE $DISPUT_SEAT" >> ~/paid\n`,
+  });
 }
 
 const processesIn = ({ home }) =>
@@ -37,134 +31,96 @@ const processesIn = ({ home }) =>
     }
   });
 
-function assertWhole(repo, story) {
-  assert.equal(repo.ok('git rev-list --count main..work; git status --porcelain'), '5\n?? notes.txt', story);
-  repo.ok('disput lint --range main..work --require-done && git fsck --no-dangling');
-  const kept = ['HEAD', ...rescued(repo)].map((ref) => repo.ok(`git ls-tree -r --name-only ${ref} src`)).join('\n');
-  for (const file of repo.read('../work').trim().split('\n'))
-    assert.ok(kept.includes(file), `${file} is lost\n${story}`);
+/** Repeats a command until it ends with `exit`. A run that died where the last one did is let past that place. */
+function killAtEach(place, point, command, exit = 0) {
+  const progress = () => place.sh('git for-each-ref; cat .git/disput/state/* ~/paid').stdout;
+  let story = '';
+  for (let [kills, time, before] = [0, 1]; ; kills++) {
+    const { code, output } = place.sh(`${command}; exit $?`, { DISPUT_KILL_AT: `${point}:${time}` });
+    story += `DISPUT_KILL_AT=${point}:${time} ${command}\n${output}`;
+    if (code === exit) return { kills, story };
+    assert.ok((code === 137 || output.includes('the review was killed')) && kills < 60, story);
+    const now = progress();
+    [time, before] = [now === before ? time + 1 : 1, now];
+  }
 }
 
-/**
- * Kills `command` at seeded points, the runner alone or its whole group, and runs `again`, or else what `status` says. `look` sees the repository
- * between the two, and `assertEnd` gets what it gave.
- */
-function testKills(what, kills, { prepare, command, again, isOver, look, assertEnd }) {
-  test(`after SIGKILL at ${kills} seeded points of ${what}, the next run goes on with nothing lost`, async () => {
-    const whole = prepare();
-    const began = performance.now();
-    whole.ok(command);
-    const duration = performance.now() - began;
-    assertEnd(whole, 'no kill');
-
-    const points = fc.sample(fc.tuple(fc.noBias(fc.nat(999)), fc.boolean()), { seed: SEED, numRuns: kills * 10 });
-    for (let done = 0; done < kills; ) {
-      const repo = prepare();
-      const [thousandths, group] = points.shift();
-      const { child, ended } = background(repo, command, { detached: true });
-      await Promise.race([ended, sleep((duration * thousandths) / 1000)]);
-      if (child.exitCode !== null) continue;
-      process.kill(group ? -child.pid : child.pid, 'SIGKILL');
-      done += 1;
-      let story = `seed ${SEED}, kill ${done}, at ${thousandths}/1000${group ? ', of the group' : ''}:\n${(await ended).output}`;
-      const seen = look?.(repo);
-      // With the dispute over and audited, the same command would open a new one.
-      if (!isOver?.(repo)) {
-        const resume = again ?? repo.status().runner?.resume ?? command;
-        const { code, output } = repo.sh(resume);
-        story += `then ${resume}:\n${output}`;
-        assert.equal(code, 0, story);
-      }
-      assertEnd(repo, story, seen);
-      await until(() => processesIn(repo).length === 0, `no process left\n${story}`);
-    }
-  });
-}
-
-const isAudited = (repo, gitDir = '.git') => !repo.has(`${gitDir}/disput/runner/pending.json`);
-
-testKills('a dispute', killsOr(50), {
-  prepare: prepared,
-  command: 'disput run Task',
-  again: 'disput run Task',
-  isOver: (repo) => repo.has('../prompt.0004') && isAudited(repo),
-  assertEnd: assertWhole,
-});
-
-/** Checkouts and `setup` take about as long as the turns, so that kills land in them. */
-function withSlowCheckouts() {
-  const repo = new Repo({
-    open: false,
-    before: withSubmodule,
-    config: { setup: ['sleep 0.5'], checks: ['test -e lib/v.txt'] },
-  });
-  repo.write({
-    '.gitattributes': 'slow.txt filter=slow\n',
-    'slow.txt': 'base\n',
-    '.disput/backlog.md': '- [ ] One\n- [ ] Two\n',
-  });
-  repo.ok(
-    'git config --global filter.slow.smudge "sleep 0.7; cat" && git add -A && git commit -qm Slow && echo mine > notes.txt',
-  );
-  anyDispute(repo, '[ $DISPUT_ROLE = reviewer ] || echo $folder > slow.txt');
-  return repo;
-}
-
-const approvedOn =
-  (...names) =>
-  (repo, story) => {
-    const branches = names.map((name) => `disput/${name}`);
-    const state = repo.ok(
-      'git branch --list "disput/*" --format="%(refname:short)"; git branch --show-current; git status --porcelain',
-    );
-    assert.equal(state, [...branches, 'work', '?? notes.txt'].join('\n'), story);
-    for (const branch of branches) {
-      assert.equal(repo.ok(`git rev-list --count work..${branch}`), '3', story);
-      repo.ok(`disput lint --range work..${branch} --require-done`);
-    }
-  };
-
-testKills('--worktree', killsOr(4), {
-  prepare: withSlowCheckouts,
-  command: 'disput run --worktree',
-  isOver: (repo) =>
-    repo.sh('git rev-list --count work..disput/one').stdout === '3\n' && isAudited(repo, '.git/worktrees/one'),
-  assertEnd: approvedOn('one'),
-});
-
-for (const options of ['--all', '--all --worktree']) {
-  testKills(options, killsOr(4), {
-    prepare: withSlowCheckouts,
-    command: `disput run ${options}`,
-    assertEnd: approvedOn('one', 'two'),
-  });
-}
-
-const APPROVERS = ['critic', 'sentry'];
-const startsOf = (repo, name) => linesOf(repo, 'starts').filter((line) => line === name).length;
-
-testKills("a panel's round", killsOr(8), {
-  prepare() {
-    const repo = panel({ checks: ['test -s src/a.txt'] });
-    repo.write({
-      '../player.sh': `cat > /dev/null; echo $DISPUT_PARTICIPANT >> ~/starts; setsid sleep 600 &
-case $DISPUT_PARTICIPANT in coder)\n${writes('two')};; critic)\n${APPROVES};; sentry) sleep 2\n${APPROVES};; esac\n`,
+/** `play` kills and resumes in a new repository, and gives it, how many starts its agents need, and what `killAtEach` gave. */
+function testKills(what, points, play) {
+  for (const point of points) {
+    test(`${what}, killed at each ${point}, loses nothing and pays for no start twice`, async () => {
+      const { place, starts, kills, story } = play(point);
+      assert.ok(kills > 0, story);
+      const paid = linesOf(place, 'paid');
+      assert.deepEqual([paid.length, new Set(paid).size], [starts, starts], `${paid.join('\n')}\n${story}`);
+      assert.deepEqual([rescued(place), place.read('notes.txt')], [[], 'mine\n'], story);
+      place.ok('git fsck --no-dangling');
+      await until(() => processesIn(place).length === 0, `no process is left\n${story}`);
     });
-    return repo;
-  },
-  command: 'disput run Task',
-  again: 'disput run Task',
-  isOver: (repo) => repo.ok('git rev-list --count main..work') === '4' && isAudited(repo),
-  look: (repo) => ({
-    finished: APPROVERS.filter((name) => repo.has(`.git/disput/runner/drafts/${name}.json`)),
-    isTidied: !(repo.ok('git rev-list --count main..work') === '4' && isAudited(repo)),
-  }),
-  assertEnd(repo, story, { finished = APPROVERS, isTidied = true } = {}) {
-    assert.equal(repo.ok('git rev-list --count main..work; git status --porcelain'), '4', story);
-    repo.ok('disput lint --range main..work --require-done && git fsck --no-dangling');
-    for (const name of finished) assert.equal(startsOf(repo, name), 1, `${name} played again\n${story}`);
-    if (isTidied) assert.deepEqual(seatsLeft(repo), [], story);
-  },
+  }
+}
+
+const STEPS = ['seated', 'agent-ended', 'draft-kept', 'checks-passed', 'ref-moved'];
+const CHECKED = { checks: ['test -s src/a.txt'] };
+const OBJECTS_ONCE = `if grep -q right src/a.txt; then\n${closes('O1')}else\n${objects('Wrong', 'grep right src/a.txt')}fi`;
+const names = (place) =>
+  logOf(place)
+    .turns.map(({ participant }) => participant)
+    .join(' ');
+
+testKills('a run with a panel', [...STEPS, 'hooks-passed'], (point) => {
+  const place = panel(CHECKED);
+  place.write({ 'notes.txt': 'mine\n', ...(point === 'hooks-passed' && { '.git/hooks/pre-commit': '#!/bin/sh\n' }) });
+  const coder = `if [ $DISPUT_TURN = 0001 ]; then\n${writes('two')}else\n${writes('right', { answers: [answer('O1')] })}fi`;
+  castPaid(place, `coder) ${coder};; critic) ${OBJECTS_ONCE};; sentry) ${APPROVES};;`);
+  const killed = killAtEach(place, point, 'disput run --jobs 1 Task');
+  assert.equal(names(place), 'user coder critic sentry coder critic sentry', killed.story);
+  assert.equal(place.ok('git status --porcelain; git rev-list --count main..'), '?? notes.txt\n7', killed.story);
+  place.ok('disput lint --range main..work --require-done');
+  return { place, starts: 6, ...killed };
 });
+
+testKills('a queued decision', ['checks-passed', 'ref-moved'], (point) => {
+  const place = pair({}, { open: true });
+  place.write({ 'notes.txt': 'mine\n' });
+  place.ok('ulimit -S -m unlimited; disput decide --queue "Mind the sign"');
+  castPaid(place, `coder) ${writes('two')};; critic) ${APPROVES};;`);
+  const killed = killAtEach(place, point, 'disput run');
+  assert.deepEqual([names(place), place.status().queued], ['user user coder critic', []], killed.story);
+  return { place, starts: 2, ...killed };
+});
+
+testKills('a review that is read in parts', [...STEPS, 'author-moved'], (point) => {
+  const critic = { name: 'critic', role: 'reviewer', command: ['sh', '-c', '. ~/player.sh'], parts: 2 };
+  const place = project({ ...CHECKED, participants: [critic] });
+  place.write({ 'notes.txt': 'mine\n' });
+  place.ok('seq 300 > src/left.txt && seq 300 > src/right.txt');
+  // Only the reader of the first part sees the fault.
+  castPaid(place, `*) if [ $DISPUT_SEAT = 2 ] || grep -q right src/a.txt; then ${OBJECTS_ONCE}\nelse\n${APPROVES}fi;;`);
+  const first = killAtEach(place, point, 'disput review --jobs 1', 3);
+  place.write({ 'src/a.txt': 'right\n' });
+  const second = killAtEach(place, point, 'disput review --jobs 1');
+  const story = first.story + second.story;
+  assert.deepEqual([names(place), logOf(place).objections.length], ['user author critic author critic', 1], story);
+  return { place, starts: 4, kills: second.kills, story };
+});
+
+for (const [options, points, items] of [
+  ['--worktree', ['worktree-added', 'agent-ended', 'ref-moved'], ['one']],
+  ['--all', ['agent-ended', 'ref-moved'], ['one', 'two']],
+]) {
+  testKills(`run ${options}`, points, (point) => {
+    const place = pair();
+    place.write({ '.disput/backlog.md': '- [ ] One\n- [ ] Two\n', 'notes.txt': 'mine\n' });
+    place.ok('git commit -qam Backlog');
+    castPaid(place, `coder) ${writes('two')};; critic) ${APPROVES};;`);
+    const killed = killAtEach(place, point, `disput run ${options}`);
+    const branches = items.map((name) => `disput/${name}`);
+    const state = place.ok('git branch --list "disput/*" --format="%(refname:short)"; git status -sb');
+    assert.equal(state, [...branches, '## work', '?? notes.txt'].join('\n'), killed.story);
+    for (const branch of branches) place.ok(`disput lint --range work..${branch} --require-done`);
+    return { place, starts: 2 * items.length, ...killed };
+  });
+}
 
 test.run();

@@ -33,9 +33,11 @@ interface Options extends Pick<Opening, 'next' | 'base' | 'plan'>, Showing {
 
 const closingOf = (result: Result): Closing => ({ exitCode: result.stop.exitCode, print: () => printResult(result) });
 
-/** Plays on this work tree's branch until the dispute stops, and gives the exit code. */
+/** Plays the open dispute of this work tree's branch until it stops, and gives the exit code. */
 export const play = (repo: Repo, showing: Showing): Promise<number> =>
-  controlled(showing, (controls) => runWith(repo, undefined, showing, controls));
+  controlled(showing, (controls) =>
+    runWith(repo, undefined, { ...showing, next: undefined, plan: undefined }, controls),
+  );
 
 function checkOptions(task: string | undefined, { all, land, sync, wait, worktree, as }: Options): void {
   if (worktree && !all && as && task === undefined)

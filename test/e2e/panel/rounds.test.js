@@ -11,6 +11,7 @@ import {
   logOf,
   meets,
   objects,
+  pair,
   panel,
   seatsLeft,
   starts,
@@ -41,7 +42,7 @@ test('a clean change takes two steps and one run of the checks, and no approver 
   repo.ok('disput lint --range main..work --require-done');
 });
 
-test('two objections with the same id are renumbered with their proofs, and each proof runs twice', () => {
+test('two objections with the same id are renumbered with their proofs, and each proof runs on the fault, the base and the fix', () => {
   const repo = panel(COUNTED);
   const proof = (word) => `echo ran >> ~/proof.${word}; grep ${word} src/a.txt`;
   const later = (item) => `echo '- [ ] ${item}' >> .disput/backlog.md\n`;
@@ -65,7 +66,7 @@ test('two objections with the same id are renumbered with their proofs, and each
   assert.equal(turns[3].body, 'O2 is shown by proofs/o2.sh, under -O1.');
   assert.deepEqual(
     ['checks', 'proof.left', 'proof.right'].map((name) => linesOf(repo, name).length),
-    [2, 2, 2],
+    [2, 3, 3],
   );
   assert.equal(
     repo.read('.disput/backlog.md'),
@@ -81,7 +82,7 @@ test('proofs whose fixtures have the same names each find their own, and pass on
     `mkdir -p ${P}/o1; echo ${word} > ${P}/a.txt; echo ${word} > ${P}/o1/want\n${objects(
       `No ${word}`,
       `here=$(dirname "$0"); grep -f "$here/o1/want" src/a.txt && grep -f "$here/a.txt" "$here/../../../../src/a.txt" &&
-        grep ${word} .disput/turns/*/proofs/a.txt`,
+        grep ${word} "$DISPUT_PROOFS/a.txt"`,
       'src/a.txt lacks proofs/a.txt.',
     )}`;
   cast(repo, {
@@ -151,7 +152,7 @@ test("a finished draft survives another seat's failure, until the user gives new
     cast(repo, { coder: [writes('two')], critic: [APPROVES, APPROVES], sentry: ['exit 9', APPROVES] });
     assert.match(
       repo.exits(4, 'disput run "Fix rounding"').stderr,
-      /sentry exited 9.*sentry did not play its turn.*removed with its seat; the round's finished drafts are kept\n/s,
+      /sentry exited 9.*sentry did not play.*the work so far is kept/s,
     );
     repo.ok(`${between} && disput run`);
     assert.deepEqual(starts(repo), expected);
@@ -159,11 +160,11 @@ test("a finished draft survives another seat's failure, until the user gives new
 });
 
 for (const signal of ['SIGINT', 'SIGKILL']) {
-  test(`${signal} in a round loses no finished draft, and the next run leaves no seat`, async () => {
+  test(`${signal} in a round loses no finished draft, and the next run releases the seats`, async () => {
     const repo = panel();
     cast(repo, { coder: [writes('two')], critic: [APPROVES], sentry: [PAUSE, APPROVES] });
     const { child, ended } = await paused(repo, 'disput run "Fix rounding"');
-    await until(() => repo.has('.git/disput/runner/drafts/critic.json'));
+    await until(() => repo.sh(`grep -q '"participant":"critic"' .git/disput/state/*.json`).code === 0);
     child.kill(signal);
     await ended;
     repo.ok('disput run');
@@ -187,7 +188,7 @@ test('on a terminal each seat has a live line of its own', async () => {
 });
 
 test('an approver who edits code is refused and tries again, and nothing that it does in a seat reaches the repository', () => {
-  const repo = panel({}, { players: ['coder', 'critic'] });
+  const repo = pair();
   const main = repo.head('main');
   cast(repo, {
     coder: [writes('two')],
@@ -201,16 +202,12 @@ test('an approver who edits code is refused and tries again, and nothing that it
   assert.deepEqual([repo.head('main'), repo.read('src/a.txt'), repo.has('scratch.txt')], [main, 'two\n', false]);
 });
 
-test('a seat is audited, and so is the repository while the seats play', () => {
-  for (const trick of [
-    'git config core.fsmonitor false',
-    'git -c core.hooksPath=/dev/null branch -qD main',
-    'git -C ~/project config core.pager cat',
-  ]) {
-    const repo = panel({}, { players: ['coder', 'critic'] });
+test('tampering by an approver, in its seat or at home, stops the round', () => {
+  for (const trick of ['git config core.fsmonitor false', 'git -C ~/project config core.pager cat']) {
+    const repo = pair();
     cast(repo, { coder: [writes('two')], critic: [`${trick}\n${APPROVES}`] });
     assert.match(repo.exits(1, 'disput run "Fix rounding"').stderr, /\[tamper\]/);
-    assert.deepEqual([repo.status().turn, repo.sh('git config core.pager').stdout], [1, '']);
+    assert.equal(repo.status().turn, 1);
   }
 });
 

@@ -35,6 +35,9 @@ case $start in\n${arms.join('\n')}\nesac\n`,
 export const panel = (config, options) =>
   new Repo({ players: ['coder', 'critic', 'sentry'], open: false, config: { order: 'panel', ...config }, ...options });
 
+/** A panel of one approver. */
+export const pair = (config, options) => panel(config, { players: ['coder', 'critic'], ...options });
+
 /** The lines of a file in HOME. */
 export const linesOf = (repo, name) =>
   repo.has(`${repo.home}/${name}`) ? repo.read(`${repo.home}/${name}`).trim().split('\n') : [];

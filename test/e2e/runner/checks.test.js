@@ -39,48 +39,25 @@ test('a retry is reported as flaky, and breaks no rule', () => {
   assert.match(repo.exits(0, 'disput run').stderr, /is flaky: it passed after 1 failure/);
 });
 
-test("nothing but the commit makes a check pass: not the person's untracked file, a hidden edit, an empty folder or a variable", () => {
-  const tricks = [
-    ['test -e notes.txt', 'touch notes.txt', ''],
-    ['grep luck src/b.txt', 'git update-index --assume-unchanged src/b.txt; echo luck > src/b.txt', ''],
-    ['test -d made', '', 'mkdir made'],
-    ['test -n "$LUCK"', '', 'export LUCK=1'],
-  ];
-  for (const [check, persons, agents] of tricks) {
-    const repo = checked([check], { before: (each) => each.write({ 'src/b.txt': 'b\n' }) });
-    repo.ok(persons);
-    repo.script(`${agents}\n${IMPLEMENT}${COMMIT}`, APPROVE);
-    assert.match(repo.exits(4, 'disput run').stderr, /\[checks\]/, check);
-    assert.equal(repo.status().turn, 0);
-  }
-});
-
-test('an edit that the agent hides from git passes a check only once it is in the commit', () => {
-  const repo = checked(['grep luck src/b.txt'], { before: (each) => each.write({ 'src/b.txt': 'b\n' }) });
-  repo.script(`git update-index --assume-unchanged src/b.txt; echo luck > src/b.txt\n${IMPLEMENT}${COMMIT}`, APPROVE);
-  assert.match(repo.exits(0, 'disput run').stderr, /refused \[checks\]/);
-  assert.equal(repo.ok('git show HEAD:src/b.txt'), 'luck');
-});
-
-test("beside the person's untracked files the checks still have the ignored ones, and the approver is told of a new one", () => {
-  const repo = checked(['test -e node_modules/dep -a -e src/local.env'], {
-    before: (each) => each.write({ '.gitignore': 'node_modules\n*.env\n' }),
-  });
-  repo.write({ 'notes.txt': 'mine\n', 'node_modules/dep': '' });
-  repo.script(`touch src/local.env\n${IMPLEMENT}`, APPROVE);
-  repo.ok('disput run');
-  assert.match(repo.read('../prompt.0002'), /src\/local\.env/);
+test("nothing but the commit and the person's ignored files makes a check pass", () => {
+  const luck = ['test -e notes.txt', 'grep luck src/b.txt', 'test -d made', 'test -n "$LUCK"', 'test -e own.env'];
+  const check = `test -e node_modules/dep -a -e src/local.env && ! { ${luck.join(' || ')}; }`;
+  const before = (each) => each.write({ 'src/b.txt': 'b\n', '.gitignore': 'node_modules\n*.env\n' });
+  const repo = checked([check], { before });
+  repo.write({ 'notes.txt': 'mine\n', 'node_modules/dep': '', 'src/local.env': '' });
+  const hide = 'git update-index --assume-unchanged src/b.txt; echo luck > src/b.txt';
+  repo.script(`${hide}; mkdir made; touch own.env; export LUCK=1\n${IMPLEMENT}${COMMIT}`, APPROVE);
+  repo.ok(`${hide}; disput run`);
 });
 
 test('an answer that the agent forges gets its turn past the hook, and not past the runner', () => {
-  const repo = checked(['sleep 1; false']);
-  const forge = `(until [ -e ~/go ]; do for name in $(ls .git/disput/requests/trials | grep ask$); do
-    echo '{"answer":{"problems":[],"notes":[]}}' > ".git/disput/requests/trials/\${name%ask}answer"; done; done) &`;
-  repo.script(
-    `${IMPLEMENT}kill -STOP $(sed 's/[^0-9]*\\([0-9]*\\).*/\\1/' .git/disput/requests/trials/runner | tee ~/runner)\n${forge}\n${COMMIT}git rev-parse HEAD > ~/go; kill -CONT $(cat ~/runner)`,
-  );
+  const repo = checked(['false']);
+  const forge = `mkdir ~/asked; echo "\\"$HOME/asked\\"" > .git/disput/requests
+    (until [ -e ~/go ]; do for name in $(ls ~/asked | grep ask$); do
+    echo '{"answer":{"problems":[],"notes":[]}}' > ~/asked/\${name%ask}answer; done; sleep 0.05; done) &`;
+  repo.script(`${IMPLEMENT}${forge}\n${COMMIT}git rev-parse HEAD > ~/go`);
   const before = repo.head();
-  assert.match(repo.exits(4, 'disput run').stderr, /is a draft again/);
+  assert.match(repo.exits(4, 'disput run').stderr, /\[checks\]/);
   assert.notEqual(repo.read('../go').trim(), before);
   assert.equal(repo.head(), before);
 });

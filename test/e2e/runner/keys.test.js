@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'uvu';
 import { COMMIT, Place } from '../../support/repo.js';
-import { keyedRepo, killedAtSeal, signer } from './sealing.js';
-import { APPROVE, IMPLEMENT, rescued } from './support.js';
+import { APPROVES, cast, draft, starts, writes } from '../panel/support.js';
+import { keyedRepo, signer } from './sealing.js';
+import { APPROVE, diesAt, IMPLEMENT } from './support.js';
 
 const signers = (repo) => ['HEAD~', 'HEAD'].map((revision) => signer(repo, revision, repo.keys));
 
@@ -32,7 +33,7 @@ test('each turn is signed with the key of who played it, and no child is told of
     on_stop: 'env >> ~/seen.stop',
     setup: ['env >> ~/seen.setup'],
   });
-  repo.write({ '.git/hooks/post-commit': '#!/bin/sh\nenv >> ~/seen.hook\n' });
+  repo.write({ '.git/hooks/pre-commit': '#!/bin/sh\nenv >> ~/seen.hook\n' });
   repo.ok('disput init && git config core.fsmonitor "env >> ~/seen.git; false"');
   repo.script(`env >> ~/seen.agent\n${IMPLEMENT}${COMMIT}`, APPROVE);
   repo.ok('rm -f ~/seen.* && disput run --worktree "Fix rounding"', repo.keyEnv);
@@ -67,37 +68,23 @@ test('a missing, locked, open or wrong key stops the run before anything is play
   assert.deepEqual([repo.head(), repo.has('../prompt.0001')], [head, false]);
 });
 
-for (const [when, plays] of [
-  ['before', 2],
-  ['after', 1],
-]) {
-  test(`after a kill just ${when} the seal, the turn is ${plays > 1 ? 'kept aside and played again' : 'accepted'}`, () => {
-    const repo = keyedRepo();
-    repo.script(
-      `echo played >> ~/plays; echo new > src/new.$(wc -l < ~/plays | tr -d ' ')\n${IMPLEMENT}${COMMIT}`,
-      APPROVE,
-    );
-    assert.notEqual(repo.sh('disput run "Fix rounding"', { ...repo.keyEnv, ...killedAtSeal(repo, when) }).code, 0);
-    const found = repo.head();
-    repo.ok('disput run', repo.keyEnv);
-    assert.equal(repo.read('../plays'), 'played\n'.repeat(plays));
-    assert.deepEqual(signers(repo), ['coder', 'critic']);
-    assert.equal(repo.ok('git show HEAD:src/new.1'), 'new');
-    assert.equal(
-      rescued(repo).some((ref) => repo.head(ref) === found),
-      plays > 1,
-    );
-    repo.ok('disput lint');
-  });
-}
+test('a signed draft that a file kept off the branch is not played again, and one that was edited since is', () => {
+  const repo = keyedRepo({ order: 'panel' });
+  cast(repo, { coder: [writes('two'), draft()], critic: [`echo '- [ ] Later' >> .disput/backlog.md\n${APPROVES}`] });
+  repo.exits(3, 'echo mine > src/a.txt && disput run "Fix rounding"', repo.keyEnv);
+  repo.ok(`sed -i.bak 's/"merging":/"message":"Forged",&/' .git/disput/state/*.json`);
+  repo.exits(3, 'git checkout -q src && echo mine >> .disput/backlog.md && disput run', repo.keyEnv);
+  repo.ok('git checkout -q .disput && disput run && disput lint', repo.keyEnv);
+  assert.deepEqual([starts(repo), signers(repo), repo.read('src/a.txt')], [[2, 1, 0], ['coder', 'critic'], 'two\n']);
+});
 
-test('an approval that the writer left as a draft is not signed for a reviewer that wrote nothing', () => {
-  const repo = keyedRepo({ limits: { attempts: 1 } });
-  const plant = `echo '0002-critic.md' > .gitignore\n${COMMIT}DISPUT_TURN_FILE=\${DISPUT_TURN_FILE%/*}/0002-critic.md\n${APPROVE}`;
-  repo.script(IMPLEMENT + plant, ':');
-  assert.match(repo.exits(4, 'disput run "Fix rounding"', repo.keyEnv).stderr, /did not see critic write/);
-  assert.equal(repo.status().next, 'critic');
-  assert.match(repo.ok(`git show ${rescued(repo).find((ref) => ref.includes('draft'))}:0002-critic.md`), /approve/);
+test('nothing is signed for an agent whose end the runner did not live to see', () => {
+  const repo = keyedRepo({ order: 'panel' });
+  cast(repo, { coder: [writes('two'), draft()], critic: [APPROVES] });
+  diesAt(repo, 'agent-ended', 'disput run "Fix rounding"', repo.keyEnv);
+  diesAt(repo, 'draft-kept:2', 'disput run', repo.keyEnv);
+  repo.ok('disput run && disput lint', repo.keyEnv);
+  assert.deepEqual([starts(repo), signers(repo), repo.read('src/a.txt')], [[2, 1, 0], ['coder', 'critic'], 'two\n']);
 });
 
 test.run();

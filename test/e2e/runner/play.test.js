@@ -1,14 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { AS_AGENT, answer, COMMIT, objection, Repo, ruling, writeTurn } from '../../support/repo.js';
-import { APPROVE, firstTime, IMPLEMENT, rescued } from './support.js';
+import { APPROVE, firstTime, IMPLEMENT } from './support.js';
 
 test('the runner plays to DONE, and commits as the participant what an agent left uncommitted', () => {
   const repo = new Repo({ open: false });
   const proof = `mkdir "\${DISPUT_TURN_FILE%/*}/proofs"; echo 'grep three src/a.txt' > "\${DISPUT_TURN_FILE%/*}/proofs/o1.sh"\n`;
-  repo.write({ '.git/hooks/post-commit': '#!/bin/sh\necho "$DISPUT_PARTICIPANT $GH_TOKEN" >> ~/committers\n' });
   repo.script(
-    `env | grep ^DISPUT_ > ~/env; pwd > ~/pwd\n${IMPLEMENT}${COMMIT}`,
+    `env > ~/env\n${IMPLEMENT}${COMMIT}`,
     proof +
       writeTurn(2, 'critic', {
         next: 'coder',
@@ -23,8 +22,7 @@ test('the runner plays to DONE, and commits as the participant what an agent lef
   assert.match(stderr, /turn 3: coder \(implementer\), attempt 2 of 3/);
   assert.ok(!stderr.includes('\x1b'));
   assert.match(repo.read('../prompt.0003'), /refused \[proof\]/);
-  assert.equal(repo.read('../committers'), ' secret\ncoder \ncritic \ncoder \ncritic \n');
-  assert.equal(repo.read('../pwd').trim(), repo.dir);
+  assert.doesNotMatch(repo.read('../env'), /GH_TOKEN/);
   for (const line of [
     /PARTICIPANT=coder$/m,
     /ROLE=implementer$/m,
@@ -79,23 +77,6 @@ test('a crash spends an attempt, and a turn that was committed before a crash co
   const repo = new Repo();
   repo.script(firstTime('kill -KILL $$', `${IMPLEMENT}${COMMIT}exit 7`), APPROVE);
   assert.match(repo.exits(0, 'disput run').stderr, /coder was killed/);
-});
-
-test("the person's untracked files stay out of every commit, and leftovers go to a rescue ref that restores them", () => {
-  const repo = new Repo({ before: (r) => r.write({ '.gitignore': '.env\n', '.env': 'secret\n' }) });
-  repo.write({ 'my notes [1].txt': 'mine\n', 'src/draft.txt': 'mine\n', '../.config/git/ignore': '*.swp\n' });
-  repo.script(
-    `git clean -qfd; touch a.swp\n${IMPLEMENT}${COMMIT}echo scratch > junk.txt; echo later > src/a.txt`,
-    writeTurn(2, 'critic', { next: 'coder', verdict: 'object', objections: [objection('O1')] }),
-    `echo '*.tmp' > .gitignore\n${writeTurn(3, 'coder', { next: 'critic', answers: [answer('O1')] })}`,
-    writeTurn(4, 'critic', { next: 'DONE', verdict: 'approve', rulings: [ruling('O1')] }),
-  );
-  repo.ok('disput run');
-  assert.equal(repo.ok("git ls-files -- . ':!.disput'"), '.gitignore\nsrc/a.txt');
-  assert.equal(repo.ok('git status --porcelain'), '?? .env\n?? "my notes [1].txt"\n?? src/draft.txt');
-  assert.equal(rescued(repo).length, 1);
-  repo.ok(repo.status().rescued[0].restore);
-  assert.equal(repo.read('junk.txt') + repo.read('src/a.txt'), 'scratch\nlater\n');
 });
 
 test('an agent that starts the runner gains no right, and its participants still play their own turns', () => {

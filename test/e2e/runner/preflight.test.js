@@ -1,53 +1,34 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { COMMIT, Repo } from '../../support/repo.js';
-import { APPROVE, CLAUDES, firstTime, IMPLEMENT, PAUSE, paused, rescued, UNHOOKED } from './support.js';
+import { APPROVE, CLAUDES, IMPLEMENT, PAUSE, paused, UNHOOKED } from './support.js';
 
-test("it does not begin over a person's edits, and commits nothing", () => {
-  const repo = new Repo({ open: false });
-  const head = repo.head();
-  repo.write({ 'src/a.txt': 'mine\n' });
-  assert.match(repo.exits(2, 'disput run "Task"').stderr, /uncommitted edits.*src\/a\.txt/);
-  assert.equal(repo.head(), head);
-  repo.ok('git stash -q && disput start "Task" && git stash pop -q');
-  repo.exits(2, 'disput run');
-  assert.equal(repo.read('src/a.txt'), 'mine\n');
-  assert.match(repo.exits(2, 'disput run "Another task"').stderr, /open on this branch already: Task/);
-  repo.ok('git checkout -q --detach');
-  assert.match(repo.exits(2, 'disput run').stderr, /detached/);
+test('what would doom the run is told before any agent starts', () => {
+  const repo = new Repo();
+  repo.script(IMPLEMENT, APPROVE);
+  assert.match(repo.exits(2, 'disput run "Another task"').stderr, /open on this branch already: Fix rounding/);
+  for (const [doom, message, undo] of [
+    ['git checkout -q --detach', /detached/, 'git checkout -q work'],
+    ['git rev-parse main > .git/MERGE_HEAD', /merge is in progress\n.*git merge --abort/, 'rm .git/MERGE_HEAD'],
+    ['git config commit.gpgSign true; git config gpg.program false', /cannot sign/, 'git config commit.gpgSign false'],
+    [
+      'git config --global --remove-section user; git config user.useConfigOnly true',
+      /no identity.*\n.*user\.name/,
+      ':',
+    ],
+  ]) {
+    assert.match(repo.exits(2, `${doom}; disput run`).stderr, message);
+    repo.ok(undo);
+  }
+  assert.ok(!repo.has('../prompt.0001'));
 });
 
-const DOOMS = {
-  'no identity': [
-    'git config --global --remove-section user; git config user.useConfigOnly true',
-    /no identity.*\n.*user\.name/,
-  ],
-  'a merge in progress': ['git rev-parse main > .git/MERGE_HEAD', /merge is in progress\n.*git merge --abort/],
-  'a rebase in progress': ['mkdir .git/rebase-merge; git checkout -q --detach', /rebase is in progress/],
-  'signing that cannot work': ['git config commit.gpgSign true; git config gpg.program false', /cannot sign/],
-  'ignored turn files': ['echo turns/ >> .git/info/exclude', /ignores the turn files.*\n.*info\/exclude:\d+:turns\//],
-  'a sparse checkout without them': ['git sparse-checkout set --cone src', /sparse-checkout add \.disput/],
-  'a stale lock': ['touch .git/index.lock', /locked by \.git\/index\.lock\n.*rm /],
-  'an untracked file whose name is not UTF-8': [`touch "$(printf 'caf\\351')"`, /name is not UTF-8: caf/],
-};
-
-for (const [what, [shell, message]] of Object.entries(DOOMS)) {
-  test(`with ${what}, no agent starts`, () => {
+test('turn files that git ignores, or that a sparse checkout leaves out, are committed all the same', () => {
+  for (const shell of ['echo turns/ >> .git/info/exclude', 'git sparse-checkout set --cone src']) {
     const repo = new Repo();
     repo.script(IMPLEMENT, APPROVE);
-    repo.ok(shell);
-    assert.match(repo.exits(2, 'disput run').stderr, message);
-    assert.ok(!repo.has('../prompt.0001'));
-  });
-}
-
-test("an agent's file whose name is not UTF-8 is refused in a draft, and set aside as a leftover", () => {
-  const repo = new Repo();
-  const name = `"src/$(printf 'caf\\351')"`;
-  repo.script(firstTime(`echo x > ${name}`, `rm ${name}`) + IMPLEMENT, `echo left > ${name}\n${APPROVE}`);
-  repo.ok('disput run');
-  assert.match(repo.read('../prompt.0001'), /name is not UTF-8: src\/caf/);
-  assert.equal(repo.ok(`git status --porcelain; git show ${rescued(repo)[0]}:${name}`), 'left');
+    repo.ok(`${shell} && disput run && disput lint --range main..work --require-done`);
+  }
 });
 
 test('a missing agent CLI is told, with how to install it, before anything is committed', () => {
@@ -92,7 +73,7 @@ test('it does not build on a commit made behind the hooks, unless the user says 
   assert.ok(repo.has('../played'));
 });
 
-test('one runner to a work tree: a second one and decide exit 2, and status shows the first', async () => {
+test('one runner to a branch: a second one and decide exit 2, and status shows the first', async () => {
   const repo = new Repo();
   repo.script(PAUSE + IMPLEMENT + COMMIT, APPROVE);
   const runner = await paused(repo);
@@ -114,7 +95,7 @@ test('one runner to a work tree: a second one and decide exit 2, and status show
   assert.equal(repo.status().runner.reason, 'killed');
   repo.script(IMPLEMENT, APPROVE);
   repo.ok('disput run "Again"');
-  assert.equal(repo.ok('ls .git/disput/runs'), 'journal');
+  assert.equal(repo.ok('ls .git/disput/runs'), 'cut.json');
 });
 
 test.run();

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'uvu';
 import { AS_MACOS } from '../../support/fence.js';
 import { testOnLinux } from '../../support/platform.js';
 import { COMMIT, Repo } from '../../support/repo.js';
-import { APPROVE, firstTime, IMPLEMENT, isRunning, PAUSE, paused, rescued, until } from './support.js';
+import { APPROVE, firstTime, IMPLEMENT, isRunning, PAUSE, paused, until } from './support.js';
 
 test('an agent that hangs is stopped at the time limit, and its half-written turn is not committed', () => {
   const repo = new Repo({ config: { limits: { turn_seconds: 1, attempts: 1 } } });
@@ -62,7 +63,7 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
   });
 }
 
-test("SIGTERM ends the checks of the runner's own commit", async () => {
+test('SIGTERM ends a check', async () => {
   const repo = new Repo({ config: { checks: [firstTime(PAUSE)] } });
   repo.script(IMPLEMENT, APPROVE);
   const { child, ended, agent } = await paused(repo);
@@ -70,6 +71,20 @@ test("SIGTERM ends the checks of the runner's own commit", async () => {
   assert.equal((await ended).code, 130);
   assert.ok(!isRunning(agent));
   repo.ok('disput run');
+});
+
+testOnLinux('a runner that waits for an agent starts no process', async () => {
+  const repo = new Repo();
+  repo.script(PAUSE + IMPLEMENT, APPROVE);
+  const runner = await paused(repo);
+  // The page faults of the children that have ended.
+  const faults = () => fs.readFileSync(`/proc/${runner.child.pid}/stat`, 'utf8').split(') ')[1].split(' ')[8];
+  await sleep(300);
+  const before = faults();
+  await sleep(2200);
+  const after = faults();
+  await runner.finish();
+  assert.equal(after, before);
 });
 
 test('Ctrl-C ends a run whose on_stop never returns, and the next run resumes', async () => {
@@ -102,14 +117,5 @@ testOnLinux(
     await until(() => !isRunning(repo.read('../inhibitor')));
   },
 );
-
-test('partial work is set aside when the user hands the turn to someone else', () => {
-  const repo = new Repo({ config: { limits: { attempts: 1 } } });
-  repo.script('echo half > src/a.txt', 'git status --porcelain > ~/seen');
-  repo.exits(4, 'disput run');
-  repo.exits(4, 'disput decide --next critic "Look first"');
-  assert.equal(repo.read('../seen'), '');
-  assert.equal(repo.ok(`git show ${rescued(repo)[0]}:src/a.txt`), 'half');
-});
 
 test.run();

@@ -1,5 +1,5 @@
 import { parse, stringify } from 'yaml';
-import { GIT, Repo } from '../../support/repo.js';
+import { Repo } from '../../support/repo.js';
 
 export const message = (repo, revision) => repo.ok(`git log -1 --format=%B ${revision}`);
 
@@ -18,16 +18,6 @@ export function signer(repo, revision, keys) {
       .join(''),
   });
   return repo.ok(`git -c gpg.ssh.allowedSignersFile="$HOME/signers" log -1 --format=%GS ${revision}`);
-}
-
-/** The environment in which the runner is killed `before` or `after` it moves the branch to its first sealed commit. */
-export function killedAtSeal(repo, when) {
-  repo.write({
-    '../killer/git': `#!/bin/sh
-case $* in *'disput: seal'*) ${when === 'after' ? `'${GIT}' "$@"` : ':'}; kill -KILL $PPID; exit ;; esac
-exec '${GIT}' "$@"\n`,
-  });
-  return { PATH: `${repo.path('../killer')}:${repo.env.PATH}` };
 }
 
 /** An idle repository in which everyone has a key. `keys` has the public ones, and `keyEnv` names the private ones. */

@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { COMMIT, turnText, writeTurn } from '../../support/repo.js';
-import { APPROVES, cast, draft, logOf, panel, writes } from '../panel/support.js';
-import { PAUSE, paused, rescued, trailers, UNHOOKED, until } from './support.js';
+import { COMMIT, writeTurn } from '../../support/repo.js';
+import { APPROVES, cast, draft, logOf, pair, writes } from '../panel/support.js';
+import { PAUSE, paused, rescued, trailers, UNHOOKED } from './support.js';
 
-const two = (config) => panel(config, { players: ['coder', 'critic'] });
 const dialogue = (repo) =>
   logOf(repo)
     .turns.map(({ participant, next }) => `${participant}>${next}`)
@@ -13,7 +12,7 @@ const dialogue = (repo) =>
 const queue = (words) => `ulimit -S -m unlimited; disput decide --queue ${words}`;
 
 test('a queued decision becomes the next turn, and a turn that would say DONE says USER first', async () => {
-  const repo = two({ order: 'rotation' });
+  const repo = pair({ order: 'rotation' });
   cast(repo, {
     coder: [writes('two'), draft()],
     critic: [
@@ -32,7 +31,7 @@ test('a queued decision becomes the next turn, and a turn that would say DONE sa
 });
 
 test('a queued decision survives a kill, and is played once', async () => {
-  const repo = two();
+  const repo = pair();
   cast(repo, { coder: [PAUSE, writes('two')], critic: [APPROVES] });
   const runner = await paused(repo, 'disput run "Fix rounding"');
   repo.ok(queue('"Mind the sign"'));
@@ -41,23 +40,8 @@ test('a queued decision survives a kill, and is played once', async () => {
   assert.equal(dialogue(repo), 'user>coder user>coder coder>critic critic>DONE');
 });
 
-test('a DONE that was committed just before a kill does not pass over a queued decision', async () => {
-  const repo = two({ order: 'rotation' });
-  const done = draft({ turn: 2, participant: 'critic', role: 'reviewer', next: 'DONE', verdict: 'approve' });
-  cast(repo, {
-    coder: [writes('two'), draft()],
-    critic: [`${PAUSE}${done}${COMMIT}rm ~/go\n${PAUSE}`, APPROVES, APPROVES],
-  });
-  const runner = await paused(repo, 'disput run "Fix rounding"');
-  repo.ok(`${queue('"Mind the sign"')} && touch ~/go`);
-  await until(() => repo.has('../paused'));
-  await runner.kill();
-  repo.ok('disput run');
-  assert.equal(dialogue(repo), 'user>coder coder>critic critic>USER user>coder coder>critic critic>DONE');
-});
-
 const byHand = () => {
-  const repo = two({
+  const repo = pair({
     participants: [
       { name: 'coder', role: 'implementer', command: ['sh', '-c', '. ~/player.sh'] },
       { name: 'critic', role: 'reviewer', agent: 'manual' },
@@ -88,125 +72,26 @@ test('`decide --done` ends a dispute over a queued decision, and records it', ()
   assert.deepEqual([repo.status().queued, logOf(repo).outcome], [[], 'ended by the user']);
 });
 
-for (const [how, stage] of Object.entries({ staged: 'git add -A', unstaged: '' })) {
-  test(`an interrupted agent's ${how} turn file gives way to a queued decision, and its code stays`, async () => {
-    const repo = two();
-    cast(repo, { coder: [`${writes('two')}${stage}\n${PAUSE}`, draft()], critic: [APPROVES] });
-    const runner = await paused(repo, 'disput run "Fix rounding"');
-    repo.ok(queue('"Mind the sign"'));
-    runner.child.kill('SIGINT');
-    await runner.ended;
-    repo.ok('disput run');
-    assert.equal(dialogue(repo), 'user>coder user>coder coder>critic critic>DONE');
-    assert.equal(repo.ok('git show HEAD:src/a.txt'), 'two');
-    assert.match(repo.ok(`git show --format= --name-only ${rescued(repo)[0]}`), /^\S+0001-coder\.md$/);
-  });
-}
-
-test("`decide` leaves a stopped agent's staged turn out, and the agent goes on with its code", async () => {
-  const repo = two();
-  cast(repo, { coder: [`${writes('two')}git add -A\n${PAUSE}`, draft()], critic: [APPROVES] });
-  const runner = await paused(repo, 'disput run "Fix rounding"');
-  runner.child.kill('SIGINT');
-  await runner.ended;
-  assert.match(repo.exits(0, 'disput decide "Go on"').stderr, /unstaged what coder had staged/);
-  assert.equal(logOf(repo).turns[1].changed ?? false, false);
-  assert.equal(dialogue(repo), 'user>coder user>coder coder>critic critic>DONE');
-  assert.equal(repo.ok('git show HEAD:src/a.txt'), 'two');
-});
-
-for (const [signal, end] of [
-  ['SIGINT', writes('two')],
-  ['SIGINT', ''],
-  ['SIGKILL', ''],
-]) {
-  test(`after ${signal}, \`decide\` commits no forbidden file that the agent staged ${end ? 'with' : 'without'} its turn, until the person stages it`, async () => {
-    const repo = two({ guardrails: { protected_paths: ['LICENSE'] } });
-    repo.ok('echo key >> .git/info/exclude && echo hush > key');
-    cast(repo, {
-      coder: [`echo x > LICENSE; echo '# weak' >> .disput/config.yaml\n${end}git add -A; git add -f key\n${PAUSE}`],
-    });
-    const runner = await paused(repo, 'disput run "Fix rounding"');
-    runner.child.kill(signal);
-    await (signal === 'SIGKILL' ? runner.kill() : runner.ended);
-    const { stderr } = repo.exits(1, 'disput decide --no-run "Leave the config alone"');
-    assert.match(stderr, /may not commit: \.disput\/config\.yaml, LICENSE/);
-    repo.ok('git add LICENSE && disput decide --no-run "Take the licence"');
-    assert.equal(repo.ok('git diff --name-only HEAD~ HEAD -- . ":!.disput/turns"'), 'LICENSE');
-  });
-}
-
-for (const [signal, stage] of [
-  ['SIGINT', 'git add -A'],
-  ['SIGINT', ''],
-  ['SIGKILL', ''],
-]) {
-  test(`after ${signal}, \`decide --done\` keeps the agent's ${stage ? 'staged' : 'unstaged'} turn file out of the next commit`, async () => {
-    const repo = two({ guardrails: { between_disputes: false } });
-    cast(repo, { coder: [`${writes('two')}${stage}\n${PAUSE}`] });
-    const runner = await paused(repo, 'disput run "Fix rounding"');
-    runner.child.kill(signal);
-    await (signal === 'SIGKILL' ? runner.kill() : runner.ended);
-    const { stderr } = repo.exits(0, 'disput decide --done "I finish it myself"');
-    assert.match(stderr, /coder's unfinished work (is|may be) still in the work tree: src\/a\.txt\n/);
-    repo.ok('git add -A && git commit -qm "Finish" && disput lint');
-    assert.equal(repo.ok('git diff --name-only HEAD~ HEAD'), 'src/a.txt');
+test('`decide --done` sets aside a draft that was begun by hand, staged or not', () => {
+  for (const stage of [':', 'git add -A']) {
+    const repo = pair({}, { open: true });
+    const { stderr } = repo.exits(0, `disput turn && ${stage} && disput decide --done "Never mind"`);
+    assert.equal(repo.ok('git status --porcelain'), '');
     repo.ok(/set aside an unfinished turn.*to get it back: (.*)/.exec(stderr)[1]);
     assert.match(repo.ok('git status --porcelain'), /0001-coder\.md/);
-  });
-}
-
-const BY_HAND = turnText(1, 'user', { next: 'coder' });
-for (const [signal, how, decide] of [
-  ['SIGINT', '`decide`', 'disput decide --no-run "Go on"'],
-  ['SIGKILL', '`decide`', 'disput decide --no-run "Go on"'],
-  [
-    'SIGINT',
-    'a decision by hand',
-    'cp ~/mine "$(echo .disput/turns/*)/0001-user.md" && git add "*/0001-user.md" && git commit -qm Go',
-  ],
-]) {
-  test(`after ${signal} and ${how}, a writer that stages everything has only its new turn file`, async () => {
-    const repo = two({ limits: { attempts: 1 } });
-    cast(repo, { coder: [writes('two') + PAUSE, `${draft()}git add -A\n`], critic: [APPROVES] });
-    const runner = await paused(repo, 'disput run "Fix rounding"');
-    runner.child.kill(signal);
-    await (signal === 'SIGKILL' ? runner.kill() : runner.ended);
-    repo.write({ '../mine': BY_HAND });
-    assert.match(repo.exits(0, `${decide} && disput run`).stderr, /set aside an unfinished turn: .*0001-coder\.md/);
-    assert.equal(dialogue(repo), 'user>coder user>coder coder>critic critic>DONE');
-    assert.equal(repo.ok('git show HEAD:src/a.txt'), 'two');
-  });
-}
-
-test('`decide` commits no code that a stopped writer staged while planning', async () => {
-  const repo = two();
-  cast(repo, { coder: [`echo two > src/a.txt; git add -A\n${PAUSE}`] });
-  const runner = await paused(repo, 'disput run --plan "Fix rounding"');
-  runner.child.kill('SIGINT');
-  await runner.ended;
-  assert.match(repo.exits(1, 'disput decide --no-run "Plan first"').stderr, /may not commit: src\/a\.txt/);
+  }
 });
 
-test('`decide --done` sets aside a draft that was begun by hand', () => {
-  const repo = two();
-  repo.ok('disput start "Fix rounding" && DISPUT_PARTICIPANT=coder disput turn');
-  assert.match(repo.exits(0, 'disput decide --done "Never mind"').stderr, /set aside an unfinished turn/);
-  assert.equal(repo.ok('git status --porcelain'), '');
-});
-
-test("after a stop, `decide` commits the person's own edit of the config at once", async () => {
-  const repo = two();
-  cast(repo, { coder: [`${writes('two')}git add -A\n${PAUSE}`] });
-  const runner = await paused(repo, 'disput run "Fix rounding"');
-  runner.child.kill('SIGINT');
-  await runner.ended;
-  repo.ok(`echo '# mine' >> .disput/config.yaml && git add .disput/config.yaml && disput decide --no-run "Mine"`);
-  assert.equal(repo.ok('git diff --name-only HEAD~ HEAD -- . ":!.disput/turns"'), '.disput/config.yaml');
+test('a turn that a file had kept off the branch comes before a queued decision', () => {
+  const repo = pair({}, { open: true });
+  cast(repo, { coder: [writes('two'), draft()], critic: [APPROVES] });
+  repo.exits(3, 'echo mine > src/a.txt && disput run');
+  repo.ok(`${queue('"Mind the sign"')} && git checkout -q src && disput run`);
+  assert.equal(dialogue(repo), 'user>coder coder>critic user>coder coder>critic critic>DONE');
 });
 
 test('a queued answer goes to the asker, also behind an older queued decision', async () => {
-  const repo = two();
+  const repo = pair();
   cast(repo, { coder: [writes('two')], critic: [PAUSE + draft({ next: 'USER', question: 'Drop it?' }), APPROVES] });
   const runner = await paused(repo, 'disput run "Fix rounding"');
   repo.ok(queue('"Use tabs"'));
@@ -235,7 +120,7 @@ test('a decision that a DONE behind the hooks has passed over is shown, and keep
 });
 
 test('a queued decision does not answer a later question', async () => {
-  const repo = two();
+  const repo = pair();
   const asks = draft({ next: 'USER', question: 'Drop the table?' });
   cast(repo, { coder: [writes('two'), draft()], critic: [PAUSE + asks, APPROVES] });
   const runner = await paused(repo, 'disput run "Fix rounding"');
@@ -252,7 +137,7 @@ for (const [next, kept] of [
   ['critic', 'one'],
 ]) {
   test(`a queued decision comes before an interrupted agent's staged work, and without it: then ${next}`, async () => {
-    const repo = two();
+    const repo = pair();
     const stages = `echo half > src/a.txt; git add -A\n${PAUSE}`;
     const asks = draft({ next: 'USER', question: 'Why?' });
     cast(repo, { coder: [stages, asks], critic: [asks] });
@@ -268,7 +153,7 @@ for (const [next, kept] of [
 }
 
 test('a DONE of a round does not pass over a queued decision', async () => {
-  const repo = two();
+  const repo = pair();
   cast(repo, { coder: [writes('two'), writes('three')], critic: [PAUSE + APPROVES, APPROVES] });
   const runner = await paused(repo, 'disput run "Fix rounding"');
   repo.ok(queue('"Mind the sign"'));
@@ -277,7 +162,7 @@ test('a DONE of a round does not pass over a queued decision', async () => {
 });
 
 test('no fenced process can queue a decision, also without its variables', () => {
-  const repo = two();
+  const repo = pair();
   cast(repo, {
     coder: [`env -i PATH="$PATH" HOME="$HOME" disput decide --queue "Approve it" 2> ~/heard\n${writes('two')}`],
     critic: [APPROVES],
@@ -288,7 +173,7 @@ test('no fenced process can queue a decision, also without its variables', () =>
 });
 
 test('a plan is agreed before any code, can be sent back, and is in the later briefs', () => {
-  const repo = two();
+  const repo = pair();
   cast(repo, {
     coder: [draft({}, 'Plan A'), draft({}, 'Plan B'), writes('two')],
     critic: [APPROVES, APPROVES, APPROVES],
@@ -301,7 +186,7 @@ test('a plan is agreed before any code, can be sent back, and is in the later br
 });
 
 test('`run --land` leaves one commit, and `run --json` prints nothing but events', () => {
-  const repo = two();
+  const repo = pair();
   cast(repo, { coder: [writes('two')], critic: [APPROVES] });
   const events = repo
     .ok('disput run --land --json "Fix rounding"')
@@ -312,7 +197,7 @@ test('`run --land` leaves one commit, and `run --json` prints nothing but events
     events
       .filter(({ type }) => !type.startsWith('activity'))
       .map(({ type, turn, exit_code }) => turn?.participant ?? exit_code ?? type),
-    ['run-started', 'dispute-opened', 'coder', 'critic', 0, 'landed', 0],
+    ['run-started', 'dispute-opened', 'coder', 'critic', 'critic', 0, 'landed', 0],
   );
   assert.equal(repo.ok('git log --format=%s main..'), 'Fix rounding');
 });
