@@ -114,7 +114,7 @@ export async function planOpening(
   const add = listOpeningFiles(repo, branchState, actorOf(process.env).agent);
   const leftOut = base ? uncommitted(repo).untracked.filter(isCode) : [];
   const warnings = [
-    branch === defaultBranch(repo) &&
+    (head ? branch === defaultBranch(repo) : /^(main|master)$/.test(shortName(branch))) &&
       `${shortName(branch)} is the default branch, and takes only turns until the dispute ends; next time, \`git switch -c NAME\` first`,
     base && base === head?.id && `this branch has no commit that ${opening.base} lacks`,
     leftOut.length > 0 && `only commits are reviewed, so these untracked files are left out: ${listOf(leftOut)}`,
