@@ -1,5 +1,6 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { includeLast } from '../git/config.js';
+import { formatSettings } from '../git/config.js';
 import type { Repo } from '../git/repo.js';
 import { recordNode, seatGuardFiles } from '../hooks/install/files.js';
 import { INCLUDE } from '../hooks/install/hook-names.js';
@@ -7,10 +8,10 @@ import { holds, put } from '../hooks/install/own-files.js';
 import { reclaimHooks } from '../hooks/install/project-hooks.js';
 import { sharedFolder } from '../record/layout.js';
 
-/** Installs a guard that is always awake and calls none of the project's hooks. The seat's own config must be written already. */
+/** Installs a guard that is always awake and calls none of the project's hooks. The seat's own config must be newly written. */
 export function guardSeat(seat: Repo): void {
   const files = seatGuardFiles(seat);
-  includeLast(seat, INCLUDE);
+  fs.appendFileSync(path.join(seat.gitDir, 'config'), formatSettings([['include.path', INCLUDE]]));
   recordNode(seat, files['guard.cjs']);
   for (const [name, content] of Object.entries(files)) put(seat, name, content);
 }

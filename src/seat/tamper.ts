@@ -4,9 +4,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { listFolder } from '../base/files.js';
 import type { Problem } from '../base/problem.js';
+import { isWithin } from '../fence/sandbox/settings.js';
 import { hooksDirectory, listOwnSettings } from '../git/config.js';
 import { isIgnored } from '../git/ignored.js';
-import { currentBranch, listRefs, shortName } from '../git/refs.js';
+import { headBranch } from '../git/in-progress.js';
+import { listRefs, shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { hooksFault } from '../hooks/install/fault.js';
 import { contentOf } from '../hooks/install/own-files.js';
@@ -70,7 +72,9 @@ function fingerprint(
 export function noteHome(repo: Repo): HomeNote {
   const former = projectHooksFolder(repo);
   // A folder of hooks that git ignores, as husky's, escapes the rule `paths`.
-  const ignored = former && fs.existsSync(former) && isIgnored(repo, path.join(former, 'pre-commit')) ? [former] : [];
+  const mayBeIgnored =
+    former && isWithin(repo.root, former) && !isWithin(repo.commonDir, former) && fs.existsSync(former);
+  const ignored = mayBeIgnored && isIgnored(repo, path.join(former, 'pre-commit')) ? [former] : [];
   const watched = { hookFolders: [path.join(repo.commonDir, 'hooks'), ...ignored], isGuarded: !hooksFault(repo) };
   return { former, ...watched, ...fingerprint(repo, watched) };
 }
@@ -93,7 +97,8 @@ export function findTampering(repo: Repo, note: HomeNote): Problem[] {
   const deeds = listChanged(note.files, files)
     .filter((file) => !BY_MANAGER.test(contentOf(file) ?? ''))
     .map((file) => was(file, !note.files[file] ? 'added' : files[file] ? 'changed' : 'removed'));
-  if (![note.former, findHooksFolder(repo)].includes(projectHooksFolder(repo)))
+  const former = projectHooksFolder(repo);
+  if (former !== note.former && former !== findHooksFolder(repo))
     deeds.push(was(sharedPath(repo, 'former'), 'changed'));
   if (note.isGuarded) reclaimHooks(repo);
   const fault = note.isGuarded ? hooksFault(repo) : undefined;
@@ -104,6 +109,8 @@ export function findTampering(repo: Repo, note: HomeNote): Problem[] {
 export function watchSeat(seat: Repo, branch: string): () => Problem[] {
   const note = noteHome(seat);
   const branches = listRefs(seat, 'refs/heads');
+  const readConfig = () => contentOf(path.join(seat.gitDir, 'config'));
+  const config = readConfig();
   return () => {
     const damaged = listDamagedGuardFiles(seat).map(
       (file) => `${path.relative(seat.root, file)} was changed during the turn`,
@@ -111,9 +118,9 @@ export function watchSeat(seat: Repo, branch: string): () => Problem[] {
     const problems = [...findTampering(seat, note), ...damaged.map((deed) => tampering(deed))];
     // Git obeys its config, so no more of it runs under one that was changed.
     if (problems.length) return problems;
-    if (hooksDirectory(seat) !== sharedPath(seat, 'hooks'))
+    if (readConfig() !== config && hooksDirectory(seat) !== sharedPath(seat, 'hooks'))
       return [tampering('the hooks were switched off during the turn')];
-    const [now, checkedOut] = [listRefs(seat, 'refs/heads'), currentBranch(seat)];
+    const [now, checkedOut] = [listRefs(seat, 'refs/heads'), headBranch(seat)];
     const moves = [...branches]
       .filter(([ref, id]) => ref !== branch && now.get(ref) !== id)
       .map(([ref]) => `${ref} was ${now.has(ref) ? 'moved' : 'deleted'} behind the hooks' back`);
