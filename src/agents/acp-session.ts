@@ -53,7 +53,7 @@ export class AcpSession {
     private readonly emit: Emit,
   ) {
     this.denied = denied(launch);
-    this.conversation = launch.conversation ?? {};
+    this.conversation = launch.conversation;
   }
 
   /** The model's words come in chunks, and are told as lines. */

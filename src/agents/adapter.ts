@@ -5,6 +5,8 @@ import type { Amounts } from './usage.js';
 /** What an adapter keeps between the starts of one player in one turn, to resume its CLI's conversation. */
 export interface Conversation {
   id?: string;
+  /** The same path for each start: a resumed Codex opens the folders of its first start, and fails if one is gone. */
+  scratch?: string;
   /** The prompt with which it began. */
   prompt?: string;
   /** The usage so far, for a CLI that tells the conversation's total. */
@@ -18,7 +20,7 @@ export interface Attempt {
   guardrails: Guardrails;
   prompt: string;
   /** The same object, at first empty, for each start of this player in this turn. */
-  conversation?: Conversation;
+  conversation: Conversation;
   root: string;
   /** An empty folder outside the work tree that the CLI may read and write, removed after the attempt. */
   scratch: string;

@@ -168,7 +168,7 @@ export const claudeCode = lineAdapter({
         ...[...headless, '--permission-mode', 'acceptEdits', '--settings', settings],
         ...(role.approves ? AS_APPROVER : []),
         ...option('--effort', participant.effort),
-        ...option('--resume', conversation?.id),
+        ...option('--resume', conversation.id),
         ...chosen(attempt),
       ],
       env: {

@@ -86,7 +86,7 @@ export const codex = lineAdapter({
         // Its help calls `--config` deprecated, but these have no option of their own.
         ...settings.flatMap((setting) => ['--config', setting]),
         ...chosen(attempt),
-        ...(conversation?.id ? ['resume', conversation.id] : []),
+        ...(conversation.id ? ['resume', conversation.id] : []),
         '-',
       ],
       stdin: attempt.prompt,

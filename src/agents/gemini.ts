@@ -193,7 +193,7 @@ export const gemini = lineAdapter({
     const policies = [scratchFile(attempt, 'policy.toml', policy(attempt)), path.join(home(attempt.env), 'policies')];
     const permissions = ['--skip-trust', '--approval-mode', 'auto_edit', ...policies.map((file) => `--policy=${file}`)];
     const { args, env } = configure(attempt);
-    const resume = option('--resume', attempt.conversation?.id);
+    const resume = option('--resume', attempt.conversation.id);
     return {
       args: [...permissions, ...args, ...resume, '--output-format', 'stream-json', ...chosen(attempt)],
       env,

@@ -27,7 +27,7 @@ export interface LineCli extends Omit<Adapter, 'run'> {
 }
 
 async function play(cli: LineCli, launch: Launch, emit: Emit): Promise<FenceResult> {
-  const { conversation = {}, prompt, signal } = launch;
+  const { conversation, prompt, signal } = launch;
   const isResumed = conversation.id !== undefined;
   let [id, hasAnswered, isBarred] = [conversation.id, false, false];
   function hear(event: AgentEvent): void {

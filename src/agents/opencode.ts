@@ -123,7 +123,7 @@ export const opencode = lineAdapter({
     const effort = option('--variant', attempt.participant.effort);
     return {
       // Without `--auto`, a permission that asks ends the run, with exit code 0.
-      args: [...headless, '--auto', ...effort, ...option('--session', attempt.conversation?.id), ...chosen(attempt)],
+      args: [...headless, '--auto', ...effort, ...option('--session', attempt.conversation.id), ...chosen(attempt)],
       env: { ...configure(attempt).env, OPENCODE_PERMISSION: permissionOf(attempt) },
       stdin: attempt.prompt,
     };

@@ -2,7 +2,7 @@ import path from 'node:path';
 import spawn from 'cross-spawn';
 import { loadJson, remove } from '../base/files.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
-import type { AgentEvent, Attempt, Invocation } from './adapter.js';
+import type { AgentEvent, Attempt } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
 import { action, apiFailure, conversationId, guessFailure, option, output, scratchFile } from './shared.js';
 import { readVibeConfigs, vibeHome, writeVibeHook } from './vibe-hook.js';
@@ -37,16 +37,17 @@ const asAsked = ({ command, ...rest }: Record<string, unknown> = {}) => ({
 /** A Vibe that was killed, or that refused its arguments, leaves none. */
 const exportFile = ({ scratch }: Attempt) => path.join(scratch, 'export.json');
 
-/** `--thinking` came with 3.2, and holds for the conversation. Before, each model's own setting had to be changed. */
-function setEffort(attempt: Attempt): Invocation {
+/** `--thinking` came with 3.2, and holds for the conversation. Before, only an agent's profile could set it. */
+function setEffort(attempt: Attempt): string[] {
   const { participant, conversation, env } = attempt;
   const { effort: thinking, model } = participant;
-  if (!thinking) return { args: [] };
+  if (!thinking) return [];
   const help = spawn.sync('vibe', ['--help'], { cwd: '/', env, encoding: 'utf8', timeout: 20_000 }).stdout;
-  if (help?.includes('--thinking')) return { args: conversation?.id ? [] : ['--thinking', thinking] };
+  if (help?.includes('--thinking')) return conversation.id ? [] : ['--thinking', thinking];
   const configured = readVibeConfigs(attempt).findLast((config) => config.active_model)?.active_model;
   const alias = model ?? env.VIBE_ACTIVE_MODEL ?? configured ?? 'mistral-medium-3.5';
-  return { args: [], env: { VIBE_MODELS: JSON.stringify({ [alias]: { thinking } }) } };
+  scratchFile(attempt, '.vibe/agents/disput.toml', `[models.${JSON.stringify(alias)}]\nthinking = "${thinking}"\n`);
+  return ['--agent', 'disput'];
 }
 
 const usageOf = ({ usage, cost_usd }: Used): AgentEvent[] =>
@@ -86,19 +87,17 @@ export const vibe = lineAdapter({
     const { participant, role, conversation, scratch, env } = attempt;
     writeVibeHook(attempt);
     remove(exportFile(attempt));
-    const effort = setEffort(attempt);
     const prompt = scratchFile(attempt, 'prompt.md', attempt.prompt);
     const headless = ['--prompt-file', prompt, '--output', 'streaming', '--output-dir', scratch];
     return {
       args: [
         ...[...headless, '--auto-approve', '--add-dir', scratch],
         ...(role.approves ? [] : ['--trust']),
-        ...effort.args,
-        ...option('--resume', conversation?.id),
+        ...setEffort(attempt),
+        ...option('--resume', conversation.id),
         ...(participant.args ?? []),
       ],
       env: {
-        ...effort.env,
         // By default it retries in silence for five minutes.
         VIBE_API_RETRY_MAX_ELAPSED_TIME: env.VIBE_API_RETRY_MAX_ELAPSED_TIME ?? `${attempt.retrySeconds}`,
         ...(participant.model && { VIBE_ACTIVE_MODEL: participant.model }),

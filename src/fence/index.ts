@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { readSeatLabel } from '../record/seat.js';
 import type { Guardrails } from '../schema/types.js';
 import { writeShims } from './deny.js';
 import { fencedEnv, listWithheld, passOn } from './env.js';
@@ -13,6 +14,7 @@ import { blockPushes, refusedPushes, tracePushes } from './push.js';
 import { checkSandbox } from './sandbox/requirements.js';
 import { isSandboxed, sandboxFolders, superviseInSandbox } from './sandbox/run.js';
 import { removeFolders, scratchFolder } from './scratch.js';
+import { listCredentialVariables } from './secrets.js';
 import { type Job, supervise } from './supervise.js';
 import type { FenceOptions, FenceResult, Handle, ProgramOptions } from './types.js';
 
@@ -55,9 +57,11 @@ async function withJob(
 }
 
 /** Runs an agent, a check or a proof inside the fence. When it returns, no process of it is left. */
-export const runFenced = (options: FenceOptions): Promise<FenceResult> =>
-  withJob(options, fencedEnv(options), async (job) => {
-    const { place, guardrails } = options;
+export function runFenced(given: FenceOptions): Promise<FenceResult> {
+  const { place, guardrails } = given;
+  const withheld = [...guardrails.withhold_env, ...(readSeatLabel(place)?.untrusted ? listCredentialVariables() : [])];
+  const options = { ...given, guardrails: { ...guardrails, withhold_env: withheld } };
+  return withJob(options, fencedEnv(options), async (job) => {
     const [scratch] = job.folders;
     const sandbox = guardrails.sandbox && !isSandboxed(place) ? sandboxFolders(job.mark) : undefined;
     if (sandbox) job.folders.push(sandbox.host);
@@ -70,6 +74,7 @@ export const runFenced = (options: FenceOptions): Promise<FenceResult> =>
     const result = await (sandbox ? superviseInSandbox({ ...options, ...job }, sandbox) : supervise(job));
     return { ...result, pushes: refusedPushes(trace) };
   });
+}
 
 /**
  * Runs a program of the person's own, such as `git fetch` or one that signs. It has no terminal, a time limit

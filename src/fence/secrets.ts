@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
-import { addSecret } from '../base/mask.js';
+import { addSecret, findSecret } from '../base/mask.js';
 import type { Repo } from '../git/repo.js';
 import { records, tryGit } from '../git/run.js';
 import { listDefaultBranches } from '../git/tracking.js';
@@ -30,7 +30,7 @@ export const AGENT_KEYS: Record<AgentId, string[]> = {
 
 type Variable = [name: string, value: string | undefined];
 
-const SECRET_NAME = /(key|token|secret|pass(word|wd|phrase)?|pwd|credential|salt)s?(_?\d+)?$/i;
+const SECRET_NAME = /(key|token|secret|pass(word|wd|phrase)?|_pwd|_pat|credential|salt)s?(_?\d+)?$/i;
 const ENV_FILE = /^(\.env(rc|[.-].+)?|.+\.env)(?<!\.(example|sample|template|dist))$/i;
 
 /** Whether it is made of words and numbers, as `us-east-1`, `MyShop` and `python3.12` are, and no generated key is. */
@@ -122,3 +122,12 @@ export function listSecrets(home: Repo, { guardrails, participants }: Config): s
     ...addAll([...set, ...listEnvFiles(home).flatMap(readEnvFile)], (value) => isCommitted(home, value)),
   ];
 }
+
+/** Globs of the variables that somebody else's code does not get, whatever the config says. An agent keeps its own. */
+export const listCredentialVariables = (): string[] => [
+  ...WITHHOLD_ENV,
+  ...Object.values(AGENT_KEYS).flat(),
+  // A CI hands git its token through GIT_CONFIG_COUNT.
+  ...['*SECRET*', 'CI_JOB_JWT*', 'GIT_CONFIG_COUNT', 'GIT_ASKPASS'],
+  ...Object.keys(process.env).filter((name) => SECRET_NAME.test(name) || findSecret(process.env[name] ?? '')),
+];

@@ -53,7 +53,8 @@ for (const version of VERSIONS) {
     assert.ok(/O77/.test(resumed.prompt), 'it hears of the refusal');
     assert.equal(resumed.prompt.split('The end.').length, 2, 'the brief is not repeated');
     assert.deepEqual(fresh.results, []);
-    assert.ok(fresh.prompt.includes(instructions) && fresh.prompt.includes('O88'));
+    assert.ok(fresh.prompt.includes(instructions), fresh.prompt.slice(-900));
+    assert.ok(fresh.prompt.includes('O88'));
     const { usage } = eventsOf(stdout).findLast(({ type }) => type === 'turn-accepted');
     assert.deepEqual([usage.inputTokens, usage.outputTokens], [6 * TOKENS.input, 6 * TOKENS.output]);
     assert.equal(usage.usd?.toFixed(4), USD[agent] && (6 * USD[agent]).toFixed(4));

@@ -69,16 +69,18 @@ test("a participant's key cannot be read, even in the work tree or through a lin
   assertOpen(repo, 'grep -q secret', ['~/keys/notes'], closed, { guardrails: { sandbox: true } }, env);
 });
 
-test("the runner's copies of the person's files cannot be read, from a seat either", () => {
+test('an agent CLI can write its state, and not its settings', () => {
   const repo = plainRepo();
-  const copies = ['runner/copies/a.pem', 'set-aside/one/a.pem'].map((name) => `.git/disput/${name}`);
-  repo.write(Object.fromEntries([...copies, 'notes'].map((file) => [file, 'secret'])));
-  const options = { guardrails: { sandbox: true } };
-  assertOpen(repo, 'grep -q secret', ['notes'], copies, options);
-  repo.ok('git init -q ~/seat');
-  repo.write({ '../seat/.git/disput/seat.json': JSON.stringify({ origins: [repo.dir] }) });
-  const there = (file) => `~/project/${file}`;
-  assertOpen(repo.at('../seat'), 'grep -q secret', [there('notes')], copies.map(there), options);
+  repo.write({ '../.agent/settings.json': '{}', '../.agent/hooks/stop': '' });
+  const options = { guardrails: { sandbox: true }, needs: { domains: [], writes: [repo.path('../.agent')] } };
+  const caches = ['"$npm_config_cache"'];
+  assertOpen(
+    repo,
+    'echo x >>',
+    ['~/.agent/state', ...caches],
+    ['~/.agent/settings.json', '~/.agent/hooks/stop'],
+    options,
+  );
 });
 
 test('a live input reaches the program as a pipe', () => {

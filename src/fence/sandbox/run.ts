@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { shellQuote } from '../../base/text.js';
+import { listCaches } from '../caches.js';
 import { platform } from '../platform/index.js';
 import { isWritable } from '../scratch.js';
 import { type Job, type JobResult, supervise } from '../supervise.js';
@@ -33,10 +35,20 @@ function direct(allowed: string[]): string {
 }
 
 /** The script that runs inside. It leaves two files, since sandbox-runtime exits 1 if it fails and 0 if it is ended. */
-function entry({ cwd, command, env }: Job, shared: string, allowed: string[]): string {
-  const noProxy = direct(allowed);
+function entry({ cwd, command, env }: Job, shared: string, { network, filesystem }: SandboxRuntimeConfig): string {
+  const noProxy = direct(network.allowedDomains);
   const { PATH, NODE_OPTIONS } = env;
-  const variables = { PATH, NODE_OPTIONS, TMPDIR: `${shared}/tmp`, NO_PROXY: noProxy, no_proxy: noProxy };
+  const variables: NodeJS.ProcessEnv = {
+    PATH,
+    NODE_OPTIONS,
+    TMPDIR: `${shared}/tmp`,
+    NO_PROXY: noProxy,
+    no_proxy: noProxy,
+  };
+  // A cache that is not open starts empty.
+  for (const { folder, variable } of listCaches(env))
+    if (variable && !filesystem.allowWrite.some((open) => isWithin(open, folder)))
+      variables[variable] = `${shared}/${variable}`;
   return [
     platform.sandbox.prelude,
     ...Object.entries(variables).map(([name, value]) =>
@@ -62,10 +74,10 @@ export async function superviseInSandbox(job: Job & FenceOptions, { host, shared
   const runtime = findRuntime(hostPath);
   fs.mkdirSync(host, { mode: 0o700 });
   fs.mkdirSync(path.join(shared, 'tmp'), { recursive: true });
-  const settings = sandboxSettings(job, shared);
+  const settings = sandboxSettings(job, shared, runtime);
   fs.writeFileSync(path.join(scratch, 'sandbox.json'), JSON.stringify(settings));
   const script = path.join(scratch, 'entry.sh');
-  fs.writeFileSync(script, entry(job, shared, settings.network.allowedDomains));
+  fs.writeFileSync(script, entry(job, shared, settings));
 
   const result = await supervise({
     ...job,

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { AgentEvent, Launch, Obstacle } from '../../agents/adapter.js';
+import type { AgentEvent, Conversation, Launch, Obstacle } from '../../agents/adapter.js';
 import { adapterFor } from '../../agents/index.js';
 import { Usage } from '../../agents/usage.js';
 import { listFolder, saveJson } from '../../base/files.js';
@@ -40,7 +40,7 @@ export interface AttemptRequest {
   prompt: string;
   env: NodeJS.ProcessEnv;
   seat: Repo;
-  conversation: Launch['conversation'];
+  conversation: Conversation;
   /** True once the agent has committed its turn. One that lingers after that is ended. */
   isCommitted(): boolean;
   /** Answers what the agent's commands and hooks ask of the runner. */
@@ -63,11 +63,13 @@ export const identityOf = (
 });
 
 /** An empty folder for one attempt, outside the repository. It is named after the seat, so a killed runner's goes with the next. */
-function newScratch(seat: Repo): string {
+function newScratch(seat: Repo, conversation: Conversation): string {
   const prefix = `disput-agent-${createHash('sha1').update(seat.root).digest('hex').slice(0, 12)}-`;
   const earlier = listFolder(os.tmpdir()).filter((name) => name.startsWith(prefix));
   removeFolders(earlier.map((name) => path.join(os.tmpdir(), name)));
-  return fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), prefix)));
+  conversation.scratch ??= path.join(fs.realpathSync(os.tmpdir()), prefix + randomBytes(6).toString('hex'));
+  fs.mkdirSync(conversation.scratch, { mode: 0o700 });
+  return conversation.scratch;
 }
 
 /** Starts the participant's CLI in the fence, and follows it to its end. */
@@ -77,7 +79,7 @@ export async function attempt(run: Run, request: AttemptRequest): Promise<Ending
   const guardrails = guardrailsIn(seat, config.guardrails);
   const adapter = adapterFor(player);
   const fence = envOptionsFor(player, { ...config, guardrails }, request.env);
-  const scratch = newScratch(seat);
+  const scratch = newScratch(seat, conversation);
   const { name: participant } = player;
   const refusals = new Set<string>();
   const told: Pick<Ending, 'usage' | 'barred' | 'error' | 'acted'> = { usage: new Usage() };
