@@ -166,7 +166,7 @@ export const acpAdapter = ([program = '', ...args]: string[], known?: LineCli): 
   commits: false,
   reportsCost: known?.reportsCost,
   needs: known?.needs ?? (() => ({ domains: [], writes: [] })),
-  profiles: known?.profiles ?? allProfiles,
+  profiles: known?.configure ? undefined : allProfiles,
   run(launch, emit) {
     const prompt = preparePrompt(launch, { loads: known?.loads ?? LOADED_BY_ANY, advise: known?.advise });
     const own = known?.configure?.(launch);

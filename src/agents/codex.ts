@@ -3,7 +3,7 @@ import { listCaches } from '../fence/caches.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
-import { alwaysReadProfiles } from './profile.js';
+import { cleanAfterProfiles } from './profile.js';
 import { action, apiFailure, chosen, conversationId, guessFailure, hostOf, inHome, output, retried } from './shared.js';
 
 interface Line {
@@ -63,7 +63,6 @@ export const codex = lineAdapter({
     domains: ['api.openai.com', 'auth.openai.com', 'chatgpt.com', ...hostOf(env.OPENAI_BASE_URL)],
     writes: [env.CODEX_HOME ?? inHome(env, '.codex')],
   }),
-  profiles: alwaysReadProfiles,
   launch(attempt) {
     const { guardrails, role, participant, conversation, scratch, env } = attempt;
     // Its own sandbox cannot start inside disput's. It has HOME read-only, and opens only folders that exist.
@@ -89,6 +88,7 @@ export const codex = lineAdapter({
         ...(conversation.id ? ['resume', conversation.id] : []),
         '-',
       ],
+      env: cleanAfterProfiles(attempt),
       stdin: attempt.prompt,
     };
   },

@@ -4,7 +4,7 @@ import { listFolder, remove } from '../base/files.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent, Attempt, Invocation } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
-import { alwaysReadProfiles } from './profile.js';
+import { cleanAfterProfiles } from './profile.js';
 import {
   action,
   apiFailure,
@@ -156,6 +156,7 @@ function configure(attempt: Attempt): Invocation {
   return {
     args: [`--include-directories=${scratchFolderOf(attempt)}`],
     env: {
+      ...cleanAfterProfiles(attempt),
       GEMINI_CLI_DISPUT_RUN: env.DISPUT_RUN ?? '',
       // A Gemini CLI that starts disput sets it, and with it the project's hooks and MCP servers are loaded.
       ...(role.approves && { GEMINI_CLI_TRUST_WORKSPACE: undefined }),
@@ -187,7 +188,6 @@ export const gemini = lineAdapter({
   }),
   cloudLogin: (env) =>
     env.GOOGLE_GENAI_USE_VERTEXAI && !env.GOOGLE_API_KEY ? /^GOOGLE_APPLICATION_CREDENTIALS$/ : undefined,
-  profiles: (env) => alwaysReadProfiles({ ...env, SHELL: 'bash' }),
   launch(attempt) {
     // `--policy` replaces the user's folder of policies, unless it names that too.
     const policies = [scratchFile(attempt, 'policy.toml', policy(attempt)), path.join(home(attempt.env), 'policies')];

@@ -3,7 +3,7 @@ import { Failure } from '../base/errors.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent, Attempt, Invocation } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
-import { alwaysReadProfiles } from './profile.js';
+import { cleanAfterProfiles } from './profile.js';
 import {
   action,
   apiFailure,
@@ -95,6 +95,7 @@ function permissionOf(attempt: Attempt): string {
 const configure = (attempt: Attempt): Invocation => ({
   args: [],
   env: {
+    ...cleanAfterProfiles(attempt),
     // It takes its folder from PWD rather than from the process.
     PWD: attempt.root,
     OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS: commandMilliseconds(attempt),
@@ -117,7 +118,6 @@ export const opencode = lineAdapter({
     domains: ['opencode.ai', 'models.dev'],
     writes: Object.entries(FOLDERS).map(([name, usual]) => path.join(env[name] ?? inHome(env, usual), 'opencode')),
   }),
-  profiles: alwaysReadProfiles,
   launch(attempt) {
     const headless = ['run', '--format', 'json', '--title', 'disput', '--print-logs', '--log-level', 'ERROR'];
     const effort = option('--variant', attempt.participant.effort);

@@ -11,12 +11,6 @@ type Withholding = Pick<Attempt, 'guardrails' | 'keep'>;
 const inZshHome = (env: NodeJS.ProcessEnv, name: string) =>
   env.ZDOTDIR ? path.join(env.ZDOTDIR, name) : inHome(env, name);
 
-/** What a shell reads even for `-c`. */
-export const alwaysReadProfiles = (env: NodeJS.ProcessEnv): string[] => [
-  ...(env.SHELL?.endsWith('zsh') ? [inZshHome(env, '.zshenv')] : []),
-  ...(env.BASH_ENV ? [env.BASH_ENV] : []),
-];
-
 export const allProfiles = (env: NodeJS.ProcessEnv): string[] => [
   ...['.profile', '.bash_profile', '.bash_login', '.bashrc'].map((name) => inHome(env, name)),
   ...['.zshenv', '.zprofile', '.zshrc', '.zlogin'].map((name) => inZshHome(env, name)),
@@ -41,7 +35,7 @@ export function findExportedSecrets(file: string, { guardrails, keep }: Withhold
  * Writes a script for a shell to source after its profile, which unsets the withheld variables. Their globs are not
  * those of a shell, so Node lists them.
  */
-export function writeProfileCleaner(attempt: Attempt, sourcedFirst?: string): string {
+export function writeProfileCleaner(attempt: Attempt, sourcedFirst?: string, name = 'clean-profile.sh'): string {
   const patterns = (globs: string[]) => `[${globs.map(variablePattern).join(', ')}]`;
   const lister = scratchFile(
     attempt,
@@ -56,5 +50,15 @@ for (const name of Object.keys(process.env)) {
   );
   const list = [process.execPath, lister].map(shellQuote).join(' ');
   const first = sourcedFirst && fs.existsSync(sourcedFirst) ? `. ${shellQuote(sourcedFirst)}\n` : '';
-  return scratchFile(attempt, 'clean-profile.sh', `${first}eval "$(NODE_OPTIONS= NODE_EXTRA_CA_CERTS= ${list})"\n`);
+  return scratchFile(attempt, name, `${first}eval "$(NODE_OPTIONS= NODE_EXTRA_CA_CERTS= ${list})"\n`);
+}
+
+/** The variables under which bash and zsh run that script after the file that they read even for `-c`. */
+export function cleanAfterProfiles(attempt: Attempt): NodeJS.ProcessEnv {
+  const { BASH_ENV } = attempt.env;
+  const zshenv = inZshHome(attempt.env, '.zshenv');
+  return {
+    ...(BASH_ENV && { BASH_ENV: writeProfileCleaner(attempt, BASH_ENV) }),
+    ...(fs.existsSync(zshenv) && { ZDOTDIR: path.dirname(writeProfileCleaner(attempt, zshenv, 'zsh/.zshenv')) }),
+  };
 }

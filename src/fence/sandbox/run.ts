@@ -62,7 +62,7 @@ function entry({ cwd, command, env }: Job, shared: string, { network, filesystem
 
 /**
  * Runs a job under sandbox-runtime's command line, itself inside the fence, so that its proxy ends with the call.
- * It starts in the scratch folder: in a writable one it would put placeholders for `.bashrc` and a dozen more.
+ * It starts in a folder that the program cannot write to: in another it would put placeholders for `.bashrc` and a dozen more.
  */
 export async function superviseInSandbox(job: Job & FenceOptions, { host, shared }: Folders): Promise<JobResult> {
   const [scratch] = job.folders;
@@ -75,13 +75,13 @@ export async function superviseInSandbox(job: Job & FenceOptions, { host, shared
   fs.mkdirSync(host, { mode: 0o700 });
   fs.mkdirSync(path.join(shared, 'tmp'), { recursive: true });
   const settings = sandboxSettings(job, shared, runtime);
-  fs.writeFileSync(path.join(scratch, 'sandbox.json'), JSON.stringify(settings));
+  fs.writeFileSync(path.join(host, 'sandbox.json'), JSON.stringify(settings));
   const script = path.join(scratch, 'entry.sh');
   fs.writeFileSync(script, entry(job, shared, settings));
 
   const result = await supervise({
     ...job,
-    cwd: scratch,
+    cwd: host,
     env: { ...job.env, PATH: hostPath, NODE_OPTIONS: undefined, TMPDIR: host },
     command: [process.execPath, runtime, '--settings', 'sandbox.json', '-c', `exec /bin/sh ${shellQuote(script)}`],
   });

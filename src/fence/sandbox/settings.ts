@@ -54,7 +54,7 @@ const entriesOf = (folders: string[], names: RegExp) =>
 function hideFromStranger(seat: Place, origins: string[], own: string[], runtime: string) {
   const objects = fs.readFileSync(path.join(seat.gitDir, 'objects/info/alternates'), 'utf8').trimEnd();
   const gitDir = path.dirname(objects);
-  // A seat is `seats/REPOSITORY/SEAT/tree/PROJECT`.
+  // A seat is `seats/REPOSITORY/SEAT/tree/PROJECT`, and its config includes a file in `SEAT/private`.
   const folder = path.resolve(seat.root, '../..');
   const clis = [
     ...CLI_FOLDERS.map((name) => path.join(os.homedir(), name)),
@@ -76,7 +76,7 @@ function hideFromStranger(seat: Place, origins: string[], own: string[], runtime
       ...entriesOf(own, CLI_CONVERSATIONS),
     ]),
     allow: [
-      ...existing([folder, objects, path.join(gitDir, 'lfs/objects')]),
+      ...existing([path.join(folder, 'private'), objects, path.join(gitDir, 'lfs/objects')]),
       ...['modules', 'worktrees/*/modules'].map((modules) => path.join(gitDir, modules, '**/objects')),
       ...programs.filter((program) => !origins.includes(program)),
     ],

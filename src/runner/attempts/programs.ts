@@ -1,38 +1,73 @@
 // The work never chooses its judge: a file that an approver's command names is as the base has it.
 
+import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { Failure } from '../../base/errors.js';
 import { statOrNothing } from '../../base/files.js';
-import type { Change } from '../../base/paths.js';
+import { shellQuote } from '../../base/text.js';
 import { listChanges } from '../../git/changes.js';
 import type { Commit } from '../../git/objects.js';
+import { entryAt, readEntry } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
 import { git, tryGit } from '../../git/run.js';
 import { unguarded } from '../../record/rescue.js';
 import type { Participant } from '../../schema/types.js';
 
-const listWords = ({ command = [], acp = [], args = [] }: Participant) => [...command, ...acp, ...args];
+/** What may be a path in a line of shell, or in an option's value. */
+const TOKEN = /[^\s'"`=;&|()<>]+/g;
 
-/** A word as a path from the root, and each path in it if it is a line of shell or an option's value. */
-const listPaths = (home: Repo, word: string): string[] =>
-  [word, ...word.split(/[\s'"`=;&|()<>]+/)]
-    .map((each) => path.relative(home.root, path.resolve(home.root, each.replace(/^\$\{?PWD\}?\//, ''))))
-    .filter((file) => file && !file.startsWith('..'));
+const isFile = (file: string) => statOrNothing(file)?.isDirectory() === false;
+
+/** The path from the root that a word names, if it names one: also through `~`, a variable, or a link from outside. */
+function findInHome({ root }: Repo, word: string): string | undefined {
+  const expanded = word
+    .replace(/^(~|\$\{?HOME\}?)(?=\/)/, os.homedir)
+    .replace(/^\$\{?(PWD|DISPUT_HOME)\}?(?=\/)/, () => root);
+  const file = path.resolve(root, expanded);
+  return [file, ...(fs.existsSync(file) ? [fs.realpathSync(file)] : [])]
+    .map((each) => path.relative(root, each))
+    .find((each) => each && !/^\.\.(\/|$)/.test(each));
+}
+
+function listNamed(home: Repo, { command = [], acp = [], args = [] }: Participant): string[] {
+  const [program] = [...command, ...acp];
+  const onPath = program ? (process.env.PATH ?? '').split(':').map((folder) => path.join(folder, program)) : [];
+  const words = [...command, ...acp, ...args].flatMap((word) => [word, ...(word.match(TOKEN) ?? [])]);
+  return [...onPath, ...words].flatMap((word) => findInHome(home, word) ?? []);
+}
+
+/** As many as Linux follows. */
+const MOST_LINKS = 40;
+
+/** A path, and each that it becomes by the base's links. */
+async function followLinks(home: Repo, base: Commit, file: string, links = 0): Promise<string[]> {
+  const names = file.split('/');
+  for (let end = 1; end <= names.length && links < MOST_LINKS; end++) {
+    const link = names.slice(0, end).join('/');
+    const entry = await entryAt(home, base.tree, link);
+    if (entry?.mode !== '120000') continue;
+    const target = Buffer.from((await readEntry(home, entry, link)).bytes).toString();
+    const next = findInHome(home, path.resolve(home.root, path.dirname(link), target, ...names.slice(end)));
+    return [file, ...(next ? await followLinks(home, base, next, links + 1) : [])];
+  }
+  return [file];
+}
 
 /** The files of the work that would decide how this approver plays, where they differ from the base's. */
 export async function listJudgingFiles(home: Repo, player: Participant, base: Commit, work: Commit): Promise<string[]> {
-  const named = listWords(player).flatMap((word) => listPaths(home, word));
+  const named = (await Promise.all(listNamed(home, player).map((file) => followLinks(home, base, file)))).flat();
   const changes = await listChanges(home, work.tree, [base.tree]);
-  const added = changes.find((change) => change.status === 'added' && named.includes(change.path));
-  if (added) {
+  const judging = changes.filter(({ path: file }) => named.some((each) => `${each}/`.startsWith(`${file}/`)));
+  for (const { path: file, status } of judging) {
+    // The seat has a submodule's files only as the work has them.
+    if (status !== 'added' && (await entryAt(home, base.tree, file))?.mode !== '160000') continue;
     throw new Failure(
-      `${player.name}'s command names ${added.path}, which is part of the work that ${player.name} is to judge`,
+      `${player.name}'s command names ${file}, which is part of the work that ${player.name} is to judge`,
       'commit that file before the work starts, or keep it outside the repository',
     );
   }
-  // A file can also be reached through a link, or lie in a submodule.
-  const isJudging = ({ path: file }: Change) => named.some((each) => each === file || each.startsWith(`${file}/`));
-  return changes.filter(isJudging).map((change) => change.path);
+  return judging.map((change) => change.path);
 }
 
 /** Gives the seat these files as the base has them. Its git does not take that for the approver's edit. */
@@ -53,15 +88,25 @@ export const listReplaced = (seat: Repo): Set<string> =>
 
 /** The player with its command aimed at the seat's files, or at the person's where only they have one, as an untracked script. */
 export function locatePrograms(home: Repo, seat: Repo, player: Participant): Participant {
-  const locate = (word: string) => {
-    const file = path.relative(home.root, path.resolve(home.root, word));
-    if (!file || file.startsWith('..')) return word;
-    const isFile = (root: string) => statOrNothing(path.join(root, file))?.isDirectory() === false;
-    if (isFile(seat.root)) return path.isAbsolute(word) ? path.join(seat.root, file) : word;
-    return isFile(home.root) ? path.join(home.root, file) : word;
+  const find = (word: string) => {
+    const file = findInHome(home, word);
+    if (!file) return word.startsWith('../') && isFile(path.join(home.root, word)) ? path.join(home.root, word) : word;
+    const found = [seat, home].map(({ root }) => path.join(root, file)).find(isFile);
+    return found && found !== path.resolve(seat.root, word) ? found : word;
   };
+  const findInLine = (token: string, at: number, line: string) => {
+    const found = token.includes('/') ? find(token) : token;
+    return found === token || /['"]/.test(line[at - 1] ?? '') ? found : shellQuote(found);
+  };
+  const locate = (word: string) => (find(word) === word ? word.replace(TOKEN, findInLine) : find(word));
   // A program's bare name is looked up on PATH.
-  const all = (words?: string[]) => words?.map((word, index) => (index || word.includes('/') ? locate(word) : word));
+  const locateProgram = (word: string) => {
+    const onPath = (process.env.PATH ?? '').split(':').map((folder) => path.resolve(home.root, folder, word));
+    const file = onPath.find(isFile);
+    return file && findInHome(home, file) ? find(file) : word;
+  };
+  const all = (words?: string[]) =>
+    words?.map((word, index) => (index || word.includes('/') ? locate(word) : locateProgram(word)));
   return {
     ...player,
     command: all(player.command),
