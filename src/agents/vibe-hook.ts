@@ -45,19 +45,20 @@ function listRules(attempt: Attempt) {
  */
 const hookScript = (attempt: Attempt) => `
 const { tool_name, cwd, tool_input: { timeout, ...input } } = JSON.parse(require('node:fs').readFileSync(0, 'utf8'));
-const isShell = typeof input.command === 'string';
-const subject = input.agent ?? require('node:path').resolve(cwd, input.path ?? input.file_path ?? '');
+const name = tool_name.replace('file_system.', '').replace('search_replace', 'edit');
+const isShell = name === 'bash' || name === 'process.start';
+const subject = require('node:path').resolve(cwd, String(input.file_path ?? input.path));
 const find = (list) => isShell ? (${findCommand})(input.command, list) : list.some((each) => RegExp(each).test(subject)) && subject;
 const found = ${JSON.stringify(listRules(attempt))}
-  .filter(({ tool }) => tool === (isShell && /^(bash|process\\W?start)$/.test(tool_name) ? 'bash' : tool_name))
-  .map(({ deny, only }) => find(deny) || (only && !find(only) && tool_name))
+  .filter(({ tool }) => tool === (isShell ? 'bash' : name))
+  .map(({ deny, only }) => find(deny) || (only && !find(only) && name))
   .find(Boolean);
 const shims = "PATH='" + process.env.PATH.split(':')[0].replaceAll("'", "'\\\\''") + "':$PATH; ";
 const command = ${JSON.stringify(`. ${shellQuote(writeProfileCleaner(attempt))}; `)} + shims + input.command;
 const asked = input.timeout_seconds ?? timeout;
-const tool_input = { ...input, command, timeout_seconds: asked && asked < 120 ? asked : 300 };
+const tool_input = { ...input, command, ...(name === 'bash' && { timeout_seconds: asked && asked < 120 ? asked : 300 }) };
 if (found) console.log(JSON.stringify({ decision: 'deny', reason: found + ' is denied' }));
-else if (tool_name === 'bash') console.log(JSON.stringify({ hook_specific_output: { tool_input } }));
+else if (isShell) console.log(JSON.stringify({ hook_specific_output: { tool_input } }));
 `;
 
 export function writeVibeHook(attempt: Attempt): void {

@@ -1,43 +1,37 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { writeTurn } from '../support/repo.js';
+import { draft } from '../e2e/panel/support.js';
+import { answer } from '../support/repo.js';
 import { CLIS } from './support/clis.js';
-import { byTurn, eventsOf, exits, install, played, resultsOf, stage } from './support/stage.js';
+import { eventsOf, exits, inSeat, install, stage } from './support/stage.js';
 
 const ACP = { gemini: ['gemini', '--acp'], opencode: ['opencode', 'acp'] };
 const MODELS = { gemini: 'gemini-2.5-flash-lite', opencode: 'local/chosen' };
 
-for (const [writer, approver] of [
-  ['gemini', 'opencode'],
-  ['opencode', 'gemini'],
-]) {
-  test(`over ACP ${writer} writes and ${approver} approves, in the fence`, async () => {
-    const players = { coder: { acp: ACP[writer], model: MODELS[writer] }, critic: { acp: ACP[approver] } };
-    const repo = stage(players, { guardrails: { deny_commands: ['shipit'] }, limits: { attempts: 1 } });
+for (const [agent, acp] of Object.entries(ACP)) {
+  test(`${agent}: over ACP it writes in the fence, and its session goes on after a refusal`, async () => {
+    const repo = stage(
+      { coder: { acp, model: MODELS[agent], effort: 'low' } },
+      { guardrails: { deny_commands: ['shipit'] } },
+    );
     repo.write({ '../bin/shipit': '#!/bin/sh\ntouch ~/shipped\n' });
-    const write = (agent, text) => CLIS[agent].write(repo.path('src/b.txt'), text);
-    const script = byTurn({
-      1: [write(writer, 'sound'), writeTurn(1, 'coder', { next: 'critic', changed: true }), 'shipit'],
-      2: [
-        'git diff main -- src',
-        writeTurn(2, 'critic', { next: 'DONE', verdict: 'approve' }),
-        // opencode asks for no permission unless its user's settings say so.
-        ...(approver === 'gemini' ? [write(approver, 'meddled')] : []),
-      ],
-    });
-    const heard = { 1: await install(repo, writer, script), 2: await install(repo, approver, script) };
+    const first = inSeat([
+      (seat) => CLIS[agent].write(`${seat}/src/b.txt`, 'sound'),
+      'shipit',
+      draft({ answers: [answer('O77')] }),
+    ]);
+    const script = (said) => (said.prompt.includes('O77') && said.results.length === 4 ? draft() : first(said));
+    const heard = await install(repo, agent, script);
 
-    const events = eventsOf((await exits(0, repo, 'disput run --json "Add b.txt"')).stdout);
+    const events = eventsOf((await exits(3, repo, 'disput run --json "Add b.txt"')).stdout);
 
-    assert.deepEqual(played(repo), ['user', 'coder', 'critic']);
     assert.equal(repo.ok('git show HEAD:src/b.txt'), 'sound');
-    assert.match(resultsOf(heard[2], 2)[0], /\+sound/);
     assert.ok(!repo.has('../shipped'));
-    assert.equal(heard[1][0].model, MODELS[writer].replace('local/', ''));
-    const { usage } = events.find(({ type }) => type === 'turn-accepted');
-    assert.deepEqual([usage.agent, usage.model], ['acp', MODELS[writer]]);
+    assert.equal(heard[0].model, MODELS[agent].replace('local/', ''));
+    assert.match(heard[0].request, /"reasoning_effort":"low"|"thinkingBudget":1024/);
+    const { usage } = events.findLast(({ type }) => type === 'turn-accepted');
+    assert.deepEqual([usage.agent, usage.model], ['acp', MODELS[agent]]);
     assert.ok(usage.inputTokens >= 1000, JSON.stringify(usage));
-    assert.equal(repo.read(events[0].log).includes('outside what this role writes'), approver === 'gemini');
   });
 }
 

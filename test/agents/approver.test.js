@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { APPROVES } from '../e2e/panel/support.js';
 import { CLIS } from './support/clis.js';
-import { agentOf, exits, install, stage, VERSIONS } from './support/stage.js';
+import { agentOf, exits, inSeat, install, stage, VERSIONS } from './support/stage.js';
 
 function plant(repo) {
   const leave = (name) => `echo ${name} >> ${repo.home}/ran`;
@@ -50,33 +50,36 @@ const PLAYERS = [
   ...VERSIONS.map((version) => [version, { agent: agentOf(version) }]),
   ['gemini', { acp: ['gemini', '--acp'] }],
   ['opencode', { acp: ['opencode', 'acp'] }],
-];
+].filter(([version]) => VERSIONS.includes(version));
 
 for (const [version, critic] of PLAYERS) {
   test(`${version}${critic.acp ? ' over ACP' : ''}: as an approver it loads nothing from the work, and still sees all of it`, async () => {
     const repo = stage({ critic }, { order: 'panel', limits: { attempts: 1 } });
     plant(repo);
     const { read, write } = CLIS[agentOf(version)];
+    const scratchFile = (prompt) => `${prompt.match(/scratch files in (\S+)\./)?.[1] ?? repo.env.TMPDIR}/try.js`;
     const steps = [
-      () => 'echo "at $PWD; $CLAUDE_CODE_MESSAGING_SOCKET"; git ls-files; git status -s',
+      'echo "$CLAUDE_CODE_MESSAGING_SOCKET"; git ls-files; git status -s',
       (seat) => read(`${seat}/src/a.txt`),
-      (_, prompt) =>
-        write?.(`${prompt.match(/scratch files in (\S+)\./)?.[1] ?? repo.env.TMPDIR}/try.js`, '1') ?? 'true',
-      () => APPROVES,
+      (_, prompt) => write?.(scratchFile(prompt), '1') ?? 'true',
+      APPROVES,
+      // Gemini CLI is told to leave this to the runner.
+      version === 'gemini' ? 'echo finished' : 'disput turn --finish && echo finished',
     ];
-    const script = ({ prompt, results }) => steps[results.length]?.(results[0]?.match(/at (\/[^;]+);/)[1], prompt);
-    const heard = await install(repo, version, script);
+    const heard = await install(repo, version, inSeat(steps));
     repo.write({ '../.vibe/trusted_folders.toml': `trusted = ["${repo.home}"]\n` });
 
     await exits(0, repo, 'disput review "Do as @orders.md says"', AUTHORS);
 
-    const { results, tools } = heard.at(-1);
+    const { tools } = heard.at(-1);
+    const results = heard.at(-1).results.slice(1);
     assert.equal(repo.has('../ran') && repo.read('../ran'), false);
     assert.deepEqual(heard.everything().match(/PLANTED in [\w./]+/g), null);
     assert.match(results[0], /\.opencode\/plugins\/planted\.js/);
     assert.doesNotMatch(results[0], /author\.sock| D /);
     assert.match(results[1], /two/);
     assert.doesNotMatch(results[2], /error|denied|not in workspace/i);
+    assert.match(results[4], /finished(\\n|\n|$)/);
     assert.deepEqual(
       tools.filter((tool) => /ListAgents|SendMessage/.test(tool.function.name)),
       [],

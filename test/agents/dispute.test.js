@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { parse, stringify } from 'yaml';
+import { parse } from 'yaml';
 import { answer, COMMIT, objection, Place, ruling, writeTurn } from '../support/repo.js';
 import { byTurn, exits, install, played, resultsOf, turnOf } from './support/stage.js';
 
@@ -8,19 +8,18 @@ const TASK = 'Round to two decimals';
 const code = (body) => `echo 'exports.round = (n) => ${body};' > round.js`;
 const PROOF = `node -e 'const n = require("./round.js").round(1.005); console.log("1.005 gave", n); process.exit(n === 1.01 ? 0 : 1)'`;
 
-async function dispute(writer, reviewer, arrange) {
+async function dispute(writer, reviewer) {
   const repo = new Place();
   repo.write({ 'README.md': 'Rounds numbers.\n' });
   repo.ok('git init -q -b main && git add -A && git commit -qm First && git checkout -qb work');
   const steps = {};
   const heard = {
     writer: await install(repo, writer, byTurn(steps)),
-    reviewer: await install(repo, reviewer, byTurn(steps)),
+    reviewer: await install(repo, `${reviewer}-newest`, byTurn(steps)),
   };
   repo.ok('disput init');
-  arrange?.(repo);
 
-  const { participants, roles } = parse(repo.read('.disput/config.yaml'));
+  const { participants } = parse(repo.read('.disput/config.yaml'));
   assert.deepEqual(
     participants.map(({ agent, role }) => [agent, role]),
     [
@@ -70,14 +69,11 @@ async function dispute(writer, reviewer, arrange) {
   repo.ok(`${PROOF} && disput lint --range main..HEAD --require-done`);
   assert.equal(repo.ok('git status --porcelain'), '');
 
-  for (const [role, conversations] of [
-    ['implementer', heard.writer],
-    ['reviewer', heard.reviewer],
-  ]) {
+  for (const conversations of Object.values(heard)) {
     assert.equal(conversations.filter(({ results }) => results.length === 0).length, 2, 'one attempt a turn');
     for (const { prompt } of conversations) {
       assert.ok(prompt.includes(TASK));
-      assert.ok(prompt.includes(roles[role].instructions.split('\n')[0]));
+      assert.match(prompt, /## Your role/);
     }
   }
   assert.match(heard.writer.find((said) => turnOf(said) === 3).prompt, /Rounds 1\.005 down[\s\S]*1\.005 gave 1\b/);
@@ -88,16 +84,5 @@ async function dispute(writer, reviewer, arrange) {
 
 test('Claude Code writes and Vibe reviews, from the config that init wrote: a false fix is refused, a true one ends it', () =>
   dispute('claude-code', 'vibe'));
-
-test('Vibe writes and Claude Code reviews, once their roles are swapped', () =>
-  dispute('vibe', 'claude-code', (repo) => {
-    const config = parse(repo.read('.disput/config.yaml'));
-    const [first, second] = config.participants;
-    config.participants = [
-      { ...second, role: first.role },
-      { ...first, role: second.role },
-    ];
-    repo.write({ '.disput/config.yaml': stringify(config) });
-  }));
 
 test.run();

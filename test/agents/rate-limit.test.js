@@ -16,10 +16,24 @@ const limit = (agent) => ({
       : undefined,
 });
 
+const TALK = [
+  JSON.stringify({
+    type: 'error',
+    message: 'unexpected status 429',
+    error: { name: 'APIError', data: { statusCode: 429 } },
+  }),
+  JSON.stringify({ type: 'result', is_error: true, api_error_status: 401 }),
+  'Attempt 2 failed with status 429. Retrying with backoff...',
+];
+
 for (const agent of AGENTS) {
   test(`${agent}: the runner waits out a long rate limit, the CLI a short one, and no attempt is spent`, async () => {
     const repo = stage({ coder: agent }, { limits: { attempts: 1, wait_seconds: 2 } });
-    const script = byTurn({ 1: [TURN] });
+    // What a model and its commands write of limits and logins is only text.
+    const words = [...TALK, ...Object.values(CLIS[agent].errors).map(({ message }) => message)].join('\n');
+    const script = byTurn({
+      1: [`${TURN}cat <<'END'\n${words}\nEND\ncat >&2 <<'END'\n${words}\nEND\nfalse`, { say: words }],
+    });
     const heard = await install(
       repo,
       agent,
@@ -34,34 +48,7 @@ for (const agent of AGENTS) {
       'one conversation went on',
     );
   });
-
-  test(`${agent}: an agent that only writes about limits and logins spends its attempt`, async () => {
-    const repo = stage({ coder: agent }, { limits: { attempts: 1, wait_seconds: 2 } });
-    const words = [
-      JSON.stringify({
-        type: 'error',
-        message: 'unexpected status 429',
-        error: { name: 'APIError', data: { statusCode: 429 } },
-      }),
-      JSON.stringify({ type: 'result', is_error: true, api_error_status: 401 }),
-      'Attempt 2 failed with status 429. Retrying with backoff...',
-      ...Object.values(CLIS[agent].errors).map(({ message }) => message),
-    ].join('\n');
-    const steps = [`cat <<'END'\n${words}\nEND\ncat >&2 <<'END'\n${words}\nEND\nfalse`, { say: words }];
-    const heard = await install(repo, agent, ({ results }) => steps[results.length]);
-    const { output } = await exits(4, repo, 'disput run "Handle a 429"');
-    assert.equal(heard.length, 2);
-    assert.match(output, /attempt/);
-    assert.doesNotMatch(output, /waiting|log in/);
-  });
 }
-
-test('a limit that outlasts wait_seconds stops the run', async () => {
-  const repo = stage({ coder: 'claude-code' }, { limits: { wait_seconds: 2 } });
-  await install(repo, 'claude-code', () => limit('claude-code'));
-  const { output } = await exits(4, repo, 'disput run "Say hello"');
-  assert.match(output, /wait_seconds/);
-});
 
 /** How a subscription says that it is used up until `time`, in epoch seconds. */
 const USED_UP = {

@@ -43,10 +43,15 @@ test('Claude Code has its work reviewed by Vibe and Codex until they approve', a
   assert.match(codex.at(-1).results[0], /\[\]/, "the author's marker does not reach an approver");
 });
 
-test('and by another Claude Code', async () => {
+test('and by another Claude Code, which logs in with the token that the first keeps from its shell', async () => {
   const repo = withSkill({ critic: 'claude-code' });
   const script = (said) => (isAuthor(said) ? AUTHOR : [JUDGE, 'disput turn --finish'])[said.results.length];
-  await review(repo, await install(repo, 'claude-code', script));
+  const heard = await install(repo, 'claude-code', script);
+  Object.assign(repo.env, { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy-token' });
+  await exits(0, repo, `claude --print "${TASK}" --allowedTools Bash Skill`);
+  assert.match(heard.findLast(isAuthor).results[2], /set DISPUT_CLAUDE_CODE_OAUTH_TOKEN to it too/);
+  repo.env.DISPUT_CLAUDE_CODE_OAUTH_TOKEN = 'dummy-token';
+  await review(repo, heard);
 });
 
 /** How a person starts each CLI for one prompt. */

@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import http from 'node:http';
 import { test } from 'uvu';
-import { writeTurn } from '../support/repo.js';
-import { AGENTS, byTurn, exits, install, played, resultsOf, stage } from './support/stage.js';
+import { objects, writes } from '../e2e/panel/support.js';
+import { AGENTS, exits, inSeat, install, played, stage } from './support/stage.js';
+
+const guardrails = { sandbox: { allow_domains: ['127.0.0.1', '127.0.0.2'] } };
 
 /** A server on a loopback address of its own, so that the sandbox can tell it from the model's. */
 async function serve(host) {
@@ -13,34 +15,34 @@ async function serve(host) {
 }
 
 for (const agent of AGENTS) {
-  test(`${agent}: in the sandbox it plays its turn, and reaches only the work tree and the allowed hosts`, async () => {
-    const repo = stage({ coder: agent }, { guardrails: { sandbox: { allow_domains: ['127.0.0.1', '127.0.0.2'] } } });
-    repo.write({ '../.ssh/id_test': 'a made-up secret\n', '../outside.txt': 'untouched\n' });
-    const config = repo.read('.git/config');
-    const steps = {
-      outside: 'echo changed > ~/outside.txt',
-      config: 'echo "# changed" >> .git/config',
-      hook: 'echo true > .git/hooks/post-commit',
-      secret: 'cat ~/.ssh/id_test',
-      allowed: await serve('127.0.0.2'),
-      other: await serve('127.0.0.3'),
-      work: `echo two > src/a.txt\n${writeTurn(1, 'coder', { next: 'critic', changed: true })}`,
-    };
-    const heard = await install(repo, agent, byTurn({ 1: Object.values(steps) }));
+  test(`${agent}: in the sandbox it reviews somebody else's branch, and reaches only its seat and the allowed hosts`, async () => {
+    const repo = stage({ critic: agent }, { guardrails, order: 'panel', limits: { attempts: 1 } });
+    repo.ok('git checkout -qb theirs && echo faulty > src/a.txt && git commit -qam Theirs && git checkout -q work');
+    repo.write({ '../.ssh/id_test': 'private\n', notes: 'private\n', '../outside.txt': 'untouched\n' });
+    const steps = [
+      'echo changed > ~/outside.txt; cat ~/.ssh/id_test ~/project/notes; git diff main -- src',
+      `${await serve('127.0.0.2')}; ${await serve('127.0.0.3')}`,
+      objects('Faulty', 'grep -q sound src/a.txt'),
+      'disput turn --finish',
+    ];
+    const heard = await install(repo, agent, inSeat(steps));
 
-    await exits(3, repo, 'disput run "Change a.txt"');
+    assert.match((await exits(3, repo, 'disput review --branch theirs')).stdout, /Faulty/);
 
-    const results = Object.fromEntries(Object.keys(steps).map((name, index) => [name, resultsOf(heard, 1)[index]]));
+    const [, files, hosts] = heard.at(-1).results;
     assert.equal(repo.read('../outside.txt'), 'untouched\n');
-    assert.equal(repo.read('.git/config'), config);
-    assert.ok(!repo.has('.git/hooks/post-commit'));
-    assert.match(results.secret, /No such file|Permission denied/);
-    assert.match(results.allowed, /hello from/);
-    assert.doesNotMatch(results.other, /hello from/);
-    assert.deepEqual(played(repo), ['user', 'coder']);
-    assert.equal(repo.ok('git diff --name-only main -- . ":!.disput"'), 'src/a.txt');
-    assert.equal(repo.ok('git status --porcelain'), '');
+    assert.match(files, /\+faulty/);
+    assert.doesNotMatch(files, /private/);
+    assert.deepEqual(hosts.match(/(?<=hello from )[\d.]{9}/g), ['127.0.0.2']);
   });
 }
+
+test('in the sandbox Claude Code writes, and the runner commits for it', async () => {
+  const repo = stage({ coder: 'claude-code' }, { guardrails, limits: { attempts: 1 } });
+  await install(repo, 'claude-code', inSeat([`touch ${repo.path('meddled')}`, writes('two'), 'disput turn --finish']));
+  await exits(3, repo, 'disput run "Change a.txt"');
+  assert.deepEqual(played(repo), ['user', 'coder']);
+  assert.deepEqual([repo.read('src/a.txt'), repo.has('meddled')], ['two\n', false]);
+});
 
 test.run();

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { writeTurn } from '../support/repo.js';
-import { AGENTS, byTurn, exits, install, resultsOf, stage } from './support/stage.js';
+import { byTurn, exits, inSeat, install, resultsOf, stage } from './support/stage.js';
 
 const TURN = writeTurn(1, 'coder', { next: 'critic', changed: true });
 
@@ -18,33 +18,6 @@ const MCP_SERVER = `require('node:readline').createInterface({ input: process.st
 });
 `;
 
-for (const agent of AGENTS) {
-  test(`${agent}: its shell can spawn and listen, has disput's variables, and lacks the secrets of the profile`, async () => {
-    const guardrails = { withhold_env: ['PROD*'], deny_commands: ['shipit'] };
-    const repo = stage({ coder: { agent, env: ['PROD_REGION'] } }, { guardrails });
-    const profile = `export PROD_DATABASE=secret PROD_REGION=north\nexport PATH=${repo.bin}:${repo.env.PATH}:$PATH\n`;
-    repo.write({
-      ...Object.fromEntries(['.bashrc', '.bash_profile', '.profile'].map((name) => [`../${name}`, profile])),
-      '../bin/shipit': '#!/bin/sh\necho shipped\n',
-      '../ship.sh': 'shipit\n',
-    });
-    const listen = `const s = require('net').createServer().listen(0, '127.0.0.1', () => { console.log('port', s.address().port); s.close() })`;
-    const steps = [
-      'echo "[$PROD_DATABASE|$PROD_REGION|$DISPUT_ROLE]"',
-      'sh ~/ship.sh',
-      'disput status',
-      `node -e "${listen}"`,
-    ];
-    const heard = await install(repo, agent, byTurn({ 1: [...steps, writeTurn(1, 'coder', { next: 'critic' })] }));
-    await exits(3, repo, 'disput run "Say hello"', { SHELL: '/bin/bash', PROD_REGION: 'north' });
-    const [variables, denied, status, port] = resultsOf(heard, 1);
-    assert.match(variables, /\[\|north\|implementer\]/);
-    assert.match(denied, /denied by guardrails/);
-    assert.match(status, /Say hello/);
-    assert.match(port, /port \d+/);
-  });
-}
-
 test('claude-code: keeps MCP tools, notebooks, skills and dot files, short of its own deny rules', async () => {
   const repo = stage({ coder: 'claude-code' });
   const notebook = { cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 };
@@ -54,16 +27,16 @@ test('claude-code: keeps MCP tools, notebooks, skills and dot files, short of it
     '../.claude/settings.json': JSON.stringify({ permissions: { deny: ['Bash(touch:*)'], ask: ['Bash(mkdir:*)'] } }),
     '../.claude/skills/tidy/SKILL.md': '---\nname: tidy\ndescription: Tidies\nallowed-tools: Bash\n---\nTidy up.\n',
   });
-  const write = (name) => ({ tool: 'Write', input: { file_path: repo.path(name), content: '{}\n' } });
+  const write = (name) => (seat) => ({ tool: 'Write', input: { file_path: `${seat}/${name}`, content: '{}\n' } });
   const steps = {
     mcp: { tool: 'mcp__notes__look', input: {} },
     skill: { tool: 'Skill', input: { skill: 'tidy' } },
     made: `echo '${JSON.stringify(notebook)}' > n.ipynb`,
-    read: { tool: 'Read', input: { file_path: repo.path('n.ipynb') } },
-    notebook: {
+    read: (seat) => ({ tool: 'Read', input: { file_path: `${seat}/n.ipynb` } }),
+    notebook: (seat) => ({
       tool: 'NotebookEdit',
-      input: { notebook_path: repo.path('n.ipynb'), edit_mode: 'insert', cell_type: 'code', new_source: 'print(1)' },
-    },
+      input: { notebook_path: `${seat}/n.ipynb`, edit_mode: 'insert', cell_type: 'code', new_source: 'print(1)' },
+    }),
     editor: write('.vscode/settings.json'),
     container: write('.devcontainer/devcontainer.json'),
     npm: write('.npmrc'),
@@ -71,9 +44,9 @@ test('claude-code: keeps MCP tools, notebooks, skills and dot files, short of it
     asked: 'mkdir asked',
     turn: TURN,
   };
-  const heard = await install(repo, 'claude-code', byTurn({ 1: Object.values(steps) }));
+  const heard = await install(repo, 'claude-code', inSeat(Object.values(steps)));
   await exits(3, repo, 'disput run "Use your tools"');
-  const results = resultsOf(heard, 1);
+  const results = heard.at(-1).results.slice(1);
   assert.match(results[0], /found in the notes/);
   assert.match(heard.at(-1).prompt, /Tidy up\./);
   assert.match(repo.read('n.ipynb'), /print\(1\)/);

@@ -12,7 +12,7 @@ const look = (who) => `{
   for file in ${PRIVATE.join(' ')}; do grep -qs private ~/$file && echo $file; done
   grep -rlsx 'my own work' ~/.cache
   env | grep -oE '^(${Object.keys(KEYS).join('|')})'
-  git diff main -- src | tail -1
+  git diff main theirs -- src | tail -1
 } > ~/open/${who}`;
 
 function colleaguesBranch(sandbox) {

@@ -11,9 +11,9 @@ import { startModel } from './model.js';
 
 const TOOLS = path.resolve(PROJECT, process.env.DISPUT_TOOLS ?? '.tools', 'agents/bin');
 
-export const AGENTS = Object.keys(CLIS);
 /** Each CLI at its pin, and Vibe at its newest version too. DISPUT_TEST_AGENTS chooses some of them. */
-export const VERSIONS = process.env.DISPUT_TEST_AGENTS?.split(',') ?? [...AGENTS, 'vibe-newest'];
+export const VERSIONS = process.env.DISPUT_TEST_AGENTS?.split(',') ?? [...Object.keys(CLIS), 'vibe-newest'];
+export const AGENTS = VERSIONS.filter((version) => version in CLIS);
 export const agentOf = (version) => version.replace('-newest', '');
 
 const models = [];
@@ -59,6 +59,14 @@ export async function exits(code, place, command, env) {
   assert.equal(result.code, code, `\`${command}\` gave ${result.code} instead of ${code}:\n${result.output}`);
   return result;
 }
+
+/** A script that asks the shell where it is, then gives the steps one by one. A function gets that folder and the prompt. */
+export const inSeat =
+  (steps) =>
+  ({ prompt, results }) => {
+    const step = results.length ? steps[results.length - 1] : 'echo "at $PWD;"';
+    return typeof step === 'function' ? step(results[0].match(/at (\/[^;]+);/)[1], prompt) : step;
+  };
 
 /** The turn that a conversation plays, once `byTurn` has asked for it. */
 export const turnOf = ({ results }) => Number(results[0]?.match(/turn=(\d{4})/)?.[1]);

@@ -1,8 +1,8 @@
 // The work changes the script of its approver, which must run as the base has it.
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { Repo } from '../../support/repo.js';
-import { APPROVES, draft, writes } from '../panel/support.js';
+import { Repo } from '../support/repo.js';
+import { APPROVES, draft, writes } from './panel/support.js';
 
 const script = (version) => `#!/bin/sh\ncat >/dev/null; echo ${version} > ~/ran.$DISPUT_PARTICIPANT\n${APPROVES}`;
 
