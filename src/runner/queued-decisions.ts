@@ -3,10 +3,10 @@ import type { Commit } from '../git/objects.js';
 import { actorOf } from '../protocol/actor.js';
 import { limitReached } from '../protocol/next.js';
 import { isPlanning } from '../protocol/plan.js';
-import { findAsker, listPlayable, quoteQueued } from '../protocol/queue.js';
+import { findAsker, isCommittedIn, listPlayable, quoteQueued } from '../protocol/queue.js';
 import { participantNamed, writers } from '../protocol/roles.js';
 import type { DueTurn } from '../record/branch-state.js';
-import { listPending, listQueued, takeFromQueue } from '../record/queue.js';
+import { dropQueued, listPending, listQueued, takeFromQueue } from '../record/queue.js';
 import { decisionFields } from '../turns/decide.js';
 import { usersTurn } from '../turns/skeleton.js';
 import { accept } from './accept.js';
@@ -19,6 +19,9 @@ import { moveTarget } from './target.js';
 export async function playQueuedDecision(run: Run, target: Target, due: DueTurn): Promise<Commit | undefined> {
   const { repo } = run;
   const { dispute, ledger, config, head, number } = due;
+  // A kill may have come between a decision's turn and its removal from the queue.
+  for (const each of listQueued(repo, dispute.name))
+    if (isCommittedIn(dispute.turns, each)) dropQueued(repo, dispute.name, each);
   const [queued] = listPlayable(ledger.turns, listPending(repo, dispute));
   if (!queued) return undefined;
   // A turn that is played, and only waits for a file to be out of the way, comes first.

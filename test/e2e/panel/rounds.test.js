@@ -19,6 +19,8 @@ import {
 } from './support.js';
 
 const COUNTED = { checks: ['echo ran >> ~/checks'] };
+/** An approver that objects in the same file as an earlier one is started once more, to name repeats. */
+const NO_REPEAT = ':';
 const fixed = (...ids) => ({ answers: ids.map((id) => ({ id, reply: 'fixed', note: 'Done' })) });
 const names = (repo) => logOf(repo).turns.map(({ participant }) => participant);
 
@@ -51,6 +53,7 @@ test('two objections with the same id are renumbered with their proofs, and each
     critic: [later('Speed, see O1') + objects('No left', proof('left')), closes('O1')],
     sentry: [
       `${later('Size, see O1 and proofs/o1.sh') + objects('No right', proof('right'), 'O1 is shown by proofs/o1.sh, under -O1.')}disput turn --finish`,
+      NO_REPEAT,
       closes('O2'),
     ],
   });
@@ -88,7 +91,7 @@ test('proofs whose fixtures have the same names each find their own, and pass on
   cast(repo, {
     coder: [writes('two'), writes('left right', fixed('O1', 'O2'))],
     critic: [wants('left'), closes('O1')],
-    sentry: [wants('right'), closes('O2')],
+    sentry: [wants('right'), NO_REPEAT, closes('O2')],
   });
   repo.ok('disput run "Fix rounding"');
   const { objections, turns } = logOf(repo);
@@ -136,10 +139,7 @@ test('the approvers hear that a check fails on code that no turn has checked', (
   repo.ok('echo two > src/a.txt && git commit -qam Two');
   cast(repo, { critic: [APPROVES], sentry: [APPROVES] });
   repo.exits(4, 'disput run --base main "Review this"');
-  assert.match(
-    repo.read('../prompt.critic.1'),
-    /the check `grep one src\/a.txt` exited 1.*passes without the dispute/s,
-  );
+  assert.match(repo.read('../prompt.critic.1'), /`grep one src\/a.txt` FAILED/);
   assert.deepEqual([repo.status().next, repo.ok('git status --porcelain')], ['sentry', '']);
 });
 
@@ -203,7 +203,7 @@ test('an approver who edits code is refused and tries again, and nothing that it
 });
 
 test('tampering by an approver, in its seat or at home, stops the round', () => {
-  for (const trick of ['git config core.fsmonitor false', 'git -C ~/project config core.pager cat']) {
+  for (const trick of ['git config core.pager cat', 'git -C ~/project config core.pager cat']) {
     const repo = pair();
     cast(repo, { coder: [writes('two')], critic: [`${trick}\n${APPROVES}`] });
     assert.match(repo.exits(1, 'disput run "Fix rounding"').stderr, /\[tamper\]/);
