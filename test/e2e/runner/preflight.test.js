@@ -89,7 +89,7 @@ test('one runner to a branch: a second one and decide exit 2, and status shows t
 
   // The lock of a dead runner whose pid is another process's by now, and a damaged one.
   repo.write({
-    '.git/disput/runs/old.json': JSON.stringify({ ...JSON.parse(lock), pid: process.pid }),
+    '.git/disput/runs/old.json': JSON.stringify({ ...JSON.parse(lock), id: 'old', pid: process.pid }),
     '.git/disput/runs/cut.json': '{"pid": ',
   });
   assert.equal(repo.status().runner.reason, 'killed');
