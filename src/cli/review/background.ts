@@ -32,7 +32,7 @@ interface ReviewJob extends Pick<Showing, 'use' | 'effort' | 'jobs' | 'verbose'>
 }
 
 /** How the job ended. */
-export interface JobEnd {
+interface JobEnd {
   obstacles?: ReviewEnd;
   stop?: Stop;
 }

@@ -25,7 +25,6 @@ import type { Showing } from '../run/controls.js';
 import { describeEvent } from '../run/event-text.js';
 import { showOnTerminal } from '../run/terminal.js';
 import { askForReplies } from './ask.js';
-import type { JobEnd } from './background.js';
 import { findUntoldJob, findWorker, followJob, startJob } from './background.js';
 import { makeConfigFor } from './config.js';
 import { type Naming, nameReview } from './names.js';
@@ -33,8 +32,6 @@ import type { CallFacts } from './scope.js';
 import { listWarnings, readScope } from './scope.js';
 import { type Telling, tell, tellDraft, tellScope, tellUnfinished, tellWarning } from './tell.js';
 import type { ReviewResult } from './text.js';
-
-export { tell };
 
 export interface ReviewOptions
   extends Pick<Showing, 'use' | 'effort' | 'jobs' | 'verbose'>,
@@ -96,7 +93,7 @@ async function follow(repo: Repo, name: string, options: ReviewOptions, warn: (m
       tellDraft(event.turn, options);
     } else show(event);
   };
-  const end: JobEnd = await followJob(repo, name, listener).finally(() => process.off('SIGINT', stop));
+  const end = await followJob(repo, name, listener).finally(() => process.off('SIGINT', stop));
   return { ...end, drafts: [...drafts.values()] };
 }
 

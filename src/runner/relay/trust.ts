@@ -6,10 +6,10 @@ import { CONFIG } from '../../base/paths.js';
 import { shellQuote } from '../../base/text.js';
 import type { Commit } from '../../git/objects.js';
 import { readCommit } from '../../git/objects.js';
-import { defaultBranch, listRefs, mergeBase, shortName } from '../../git/refs.js';
+import { mergeBase, shortName } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import { git, records } from '../../git/run.js';
-import { firstParentOf } from '../../git/tracking.js';
+import { firstParentOf, listDefaultBranches } from '../../git/tracking.js';
 import { readBranchState } from '../../record/branch-state.js';
 import { checkSignature } from '../../record/signature.js';
 import { configAt, stateAt } from '../../record/state.js';
@@ -27,16 +27,13 @@ async function descendsFrom(repo: Repo, trusted: Config, tip: Commit): Promise<b
   return descendsFrom(repo, trusted, parent);
 }
 
-/** The default branch, if it got the trusted config after `tip` forked, and `tip` has changed its own only with signatures. */
+/** The default branch, if it has the trusted config, and `tip` has changed the one that it forked with only by signatures. */
 async function findNewerConfig(repo: Repo, trusted: Config, tip: Commit): Promise<string | undefined> {
-  const main = defaultBranch(repo);
   const configOf = async (id: string) => (await configAt(repo, (await readCommit(repo, id)).tree))?.value;
-  for (const [ref, id] of main ? listRefs(repo, main, `refs/remotes/*/${shortName(main)}`) : []) {
-    const fork = mergeBase(repo, id, tip.id);
-    const forked = fork && (await configOf(fork));
-    if (!forked || !(await descendsFrom(repo, forked, tip))) continue;
-    for (const change of records(git(repo, ['rev-list', id, `^${fork}`, '--', CONFIG])))
-      if (isDeepStrictEqual(await configOf(change), trusted)) return shortName(ref);
+  for (const ref of listDefaultBranches(repo)) {
+    const forked = await configOf(mergeBase(repo, ref, tip.id) ?? ref);
+    if (forked && isDeepStrictEqual(await configOf(ref), trusted) && (await descendsFrom(repo, forked, tip)))
+      return shortName(ref);
   }
   return undefined;
 }

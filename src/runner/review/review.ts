@@ -4,6 +4,7 @@ import { parseDocument } from 'yaml';
 import { ADAPTERS } from '../../agents/index.js';
 import { Failure } from '../../base/errors.js';
 import { killPoint } from '../../base/kill-point.js';
+import { findSecret } from '../../base/mask.js';
 import { CONFIG, HOME, turnFile } from '../../base/paths.js';
 import { listOf, shortId } from '../../base/text.js';
 import { entryAt, findCommit, readCommit } from '../../git/objects.js';
@@ -189,6 +190,9 @@ async function playWork(run: Run, request: ReviewRequest): Promise<Obstacles> {
   assertKnown(due, request);
   if (due.next === 'USER') return NOTHING;
   await assertPanelCanPlay(run, due.config);
+  // The task is published as the user's turn, which no rule searches.
+  const secret = due.number === 1 && request.text && findSecret(request.text);
+  if (secret) throw new Failure(`the text holds the value of ${secret}`, 'name it, and leave its value out');
   const target = reviewTarget(work.branch);
   let state: BranchState | undefined = due;
   if (due.next === AUTHOR) {

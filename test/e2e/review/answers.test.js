@@ -35,6 +35,19 @@ test('minor objections are put off without another start', () => {
   assert.equal(linesOf(place, 'starts.critic').length, 1);
 });
 
+test('what one seat found is shown in every format when another fails, and a secret is no task', () => {
+  const place = project({ limits: { attempts: 1 } }, ['critic', 'sentry']);
+  cast(place, { critic: [raises('blocking')], sentry: [] });
+  const token = { GITHUB_TOKEN: 'made-up-0a1B2c3D4e5F6g7H8i9J' };
+  assert.match(place.exits(2, 'disput review "Use $GITHUB_TOKEN"', token).stderr, /holds the value of GITHUB_TOKEN/);
+  const { stdout, stderr } = place.exits(4, 'disput review');
+  assert.match(stderr, /critic objects \(blocking\): Fault 1/);
+  assert.match(stdout, /critic\/O1 .*Fault 1/);
+  assert.equal(JSON.parse(place.exits(4, 'disput review --json').stdout).objections[0].title, 'Fault 1');
+  assert.match(place.exits(4, 'disput review --format github').stdout, /^::error .*Fault 1/m);
+  assert.match(place.exits(4, 'disput review --format markdown').stdout, /Fault 1/);
+});
+
 test('a decision goes to the review that waits, and where two could be meant it needs a name', () => {
   const place = project();
   cast(place, { critic: [ASKS, raises('blocking'), ASKS, APPROVES] });
