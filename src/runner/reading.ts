@@ -16,7 +16,7 @@ import { editDraft } from '../turns/draft.js';
 import { findKeptDraft, keepDraft, readDraftFile, writeFiles } from './draft.js';
 import type { Table } from './play.js';
 import { Play } from './play.js';
-import { joinDrafts } from './renumber/index.js';
+import { joinDrafts } from './renumber.js';
 import type { Run } from './run.js';
 import type { Draft } from './state.js';
 import { interruption } from './stop.js';

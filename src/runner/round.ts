@@ -32,7 +32,7 @@ import { setPartialWorkAside } from './partial-work.js';
 import type { Table } from './play.js';
 import { Play } from './play.js';
 import { finishAll, nameRepeats, readWork } from './reading.js';
-import { moveDraft, readKeptTurn } from './renumber/index.js';
+import { moveDraft, readKeptTurn } from './renumber.js';
 import type { Run } from './run.js';
 import type { Draft } from './state.js';
 import { changeState, forgetTurn } from './state.js';

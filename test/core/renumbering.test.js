@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { renameIds, renameProofPaths } from '../../build/runner/renumber/mentions.js';
-import { followMove, placeProofs, renameFile } from '../../build/runner/renumber/move-proofs.js';
+import { renameIds, renameProofPaths } from '../../build/turns/renumber/mentions.js';
+import { followMove, placeProofs, renameFile } from '../../build/turns/renumber/move-proofs.js';
 
 const ids = new Map([
   ['O1', 'O2'],
