@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
@@ -5,6 +6,7 @@ import { BACKLOG, inDispute, isCode } from '../base/paths.js';
 import { isWithin } from '../fence/sandbox/settings.js';
 import { matcher } from '../protocol/globs.js';
 import type { Attempt } from './adapter.js';
+import { gitInSeat } from './approver.js';
 import { findCommand } from './shared.js';
 
 type Bounds = Pick<Attempt, 'role' | 'guardrails' | 'root' | 'scratch'>;
@@ -23,7 +25,12 @@ function refuseWrite(file: string, { role, guardrails, root, scratch }: Bounds):
   if (/^\.git(\/|$)/i.test(name)) return `${name} is git's own`;
   if (!isCode(name)) return name === BACKLOG || inDispute(name) ? undefined : `${name} is the user's to change`;
   if (matcher(guardrails.protected_paths)(name)) return `${name} is protected`;
-  return matcher(role.writes ?? [])(name) ? undefined : `${name} is outside what this role writes`;
+  // An approver may write a new test, for an objection's `test`.
+  const isNew = () =>
+    !fs.existsSync(path.join(root, name)) || !gitInSeat(root, ['ls-files', '--', `:(literal)${name}`]);
+  return matcher(role.writes ?? [])(name) || (role.approves && isNew())
+    ? undefined
+    : `${name} is outside what this role writes`;
 }
 
 /** An agent may give a command as text, as words, or only in the call's title. */

@@ -108,7 +108,7 @@ export class AcpSession {
       throw new Error(`it speaks version ${answer.protocolVersion} of ACP, and disput speaks ${protocolVersion}`);
     this.canLoad = answer.agentCapabilities?.loadSession === true;
     // Gemini CLI's shell tool blanks core.hooksPath, so a commit of its own would meet no hook.
-    if (answer.agentInfo?.name === 'gemini-cli') this.denied.push('git commit', 'disput turn --finish');
+    if (answer.agentInfo?.name === 'gemini-cli') this.denied.push('git commit');
   }
 
   /** Loads the session of an earlier start if it can, and else opens a new one. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { Failure } from '../base/errors.js';
 import { listFolder, remove } from '../base/files.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent, Attempt, Invocation } from './adapter.js';
@@ -62,7 +63,7 @@ priority = 999
 
 [[rule]]
 toolName = "run_shell_command"
-commandPrefix = ["git commit", "disput turn --finish"]
+commandPrefix = "git commit"
 decision = "deny"
 denyMessage = "Leave your turn uncommitted: disput commits it."
 priority = 999
@@ -117,6 +118,16 @@ const EXITS: Record<number, AgentEvent> = {
   ),
 };
 
+/** The file may have comments. */
+function readSettings(file: string): { modelConfigs?: { customOverrides?: object[] } } {
+  const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '{}';
+  try {
+    return { ...JSON.parse(text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\/|^\ufeff/g, '$1')) };
+  } catch (error) {
+    throw new Failure(`${file} is not JSON: ${(error as Error).message}`, 'mend it, then try again');
+  }
+}
+
 const THINKING_BUDGETS = { low: 1024, medium: 8192, high: 16_384, max: 24_576 };
 
 /**
@@ -125,9 +136,7 @@ const THINKING_BUDGETS = { low: 1024, medium: 8192, high: 16_384, max: 24_576 };
  */
 function writeHomeWithEffort(attempt: Attempt, effort: keyof typeof THINKING_BUDGETS): string {
   const own = home(attempt.env);
-  const file = path.join(own, 'settings.json');
-  const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '{}';
-  const settings = JSON.parse(text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1'));
+  const settings = readSettings(path.join(own, 'settings.json'));
   const override = (model: string, thinkingConfig: object) => ({
     match: { model },
     modelConfig: { generateContentConfig: { thinkingConfig } },

@@ -63,8 +63,7 @@ for (const [version, critic] of PLAYERS) {
       (seat) => read(`${seat}/src/a.txt`),
       (_, prompt) => write?.(scratchFile(prompt), '1') ?? 'true',
       APPROVES,
-      // Gemini CLI is told to leave this to the runner.
-      version === 'gemini' ? 'echo finished' : 'disput turn --finish && echo finished',
+      'disput turn --finish && echo finished',
     ];
     const heard = await install(repo, version, inSeat(steps));
     repo.write({ '../.vibe/trusted_folders.toml': `trusted = ["${repo.home}"]\n` });

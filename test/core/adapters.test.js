@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import { ADAPTERS, adapterFor } from '../../build/agents/index.js';
+import { findCommand } from '../../build/agents/shared.js';
 import { Place } from '../support/repo.js';
 import { mirrorPrograms } from '../support/system.js';
 
@@ -10,6 +11,8 @@ function attempt(participant) {
   const { dir, home, env } = new Place();
   return {
     participant,
+    role: {},
+    conversation: {},
     prompt: 'The brief',
     root: dir,
     scratch: home,
@@ -109,9 +112,10 @@ test('a Vibe that left no export reports nothing', () => {
 });
 
 test("opencode keeps the user's own permissions, with the denied commands last", () => {
+  const guardrails = { deny_commands: [] };
   const permission = (own) => {
-    const attempt = { participant: {}, guardrails: { deny_commands: [] }, env: { OPENCODE_PERMISSION: own } };
-    return ADAPTERS.opencode.launch(attempt).env.OPENCODE_PERMISSION;
+    return ADAPTERS.opencode.launch({ ...attempt({}), guardrails, env: { OPENCODE_PERMISSION: own } }).env
+      .OPENCODE_PERMISSION;
   };
   assert.equal(
     permission('{"webfetch":"deny","bash":{"git push *":"allow","rm *":"deny"}}'),
@@ -119,6 +123,13 @@ test("opencode keeps the user's own permissions, with the denied commands last",
   );
   assert.equal(permission('{"bash":"deny"}'), '{"bash":{"*":"deny","git push *":"deny"}}');
   assert.throws(() => permission('{'), /OPENCODE_PERMISSION is not JSON/);
+});
+
+test('a denied command is found after a here-document, a keyword or a variable, and not in quoted text', () => {
+  const found = (line) => findCommand(line, ['rm -rf']) !== undefined;
+  const lines = ['cat <<E\nx\nE\nrm -rf a', 'if true; then A=1 rm  -rf a; fi', 'echo "$(rm -rf a)"', 'exec rm -rf a'];
+  assert.deepEqual(lines.filter(found), lines);
+  assert.deepEqual(["cat <<'E' > a\nrm -rf a\nE", 'echo "a; rm -rf a"', 'rm -rfv a'].filter(found), []);
 });
 
 test("a test's PATH has no agent CLI of the developer's", () => {

@@ -3,8 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { refuseCall } from '../../build/agents/acp-permissions.js';
 import { ADAPTERS } from '../../build/agents/index.js';
-import { Lineup } from '../../build/runner/attempts/fallbacks.js';
-import { Providers } from '../../build/runner/attempts/providers.js';
+import { Lineup, listPlayers } from '../../build/runner/attempts/fallbacks.js';
 import { applySwap, checkSwaps } from '../../build/runner/attempts/swaps.js';
 import { isLong, waitForProvider } from '../../build/runner/attempts/waiting.js';
 
@@ -26,7 +25,7 @@ function newRun() {
   return {
     events,
     emit: (event) => events.push(event),
-    providers: new Providers(),
+    providers: { waited: 0, waitingUntil: 0, absences: new Map() },
     signal: new AbortController().signal,
   };
 }
@@ -46,7 +45,17 @@ test('--use is refused for an unknown name or agent, a wrong form, or one name t
 test("a swap keeps a participant's settings only for its own CLI, and a model's colons", () => {
   const { agent, model, args } = applySwap({ use: ['coder=opencode:ollama/qwen:7b'] }, coder);
   assert.deepEqual([agent, model, args], ['opencode', 'ollama/qwen:7b', undefined]);
-  assert.deepEqual(applySwap({ use: ['coder=claude-code:haiku'] }, coder), { ...coder, model: 'haiku' });
+  assert.deepEqual(applySwap({ use: ['coder=claude-code:haiku'] }, coder), {
+    ...coder,
+    model: 'haiku',
+    isSwapped: true,
+  });
+  assert.deepEqual(applySwap({ use: ['coder=claude-code'] }, coder), coder);
+});
+
+test("--effort wins over a participant's effort, which its fallbacks and its swap keep", () => {
+  const efforts = (controls) => listPlayers(controls, { ...coder, effort: 'low' }).map(({ effort }) => effort);
+  assert.deepEqual([efforts({ use: ['coder=vibe'] }), efforts({ effort: 'max' })].flat(), ['low', 'low', 'max', 'max']);
 });
 
 test('a wait is long beyond a few minutes, beyond wait_seconds, or for an empty balance', () => {
@@ -110,13 +119,15 @@ test("a subscription's reset is read from each CLI's own words", () => {
 test("an ACP agent's permissions follow its role and the guardrails", () => {
   const bounds = (role) => ({
     root: '/project',
+    scratch: '/scratch',
     role: config.roles[role],
     guardrails: { protected_paths: ['**/.env'] },
   });
   const edit = (role, path) => refuseCall({ kind: 'edit', locations: [{ path }] }, bounds(role), []);
   assert.equal(edit('writer', '/project/src/a.js'), undefined);
   assert.equal(edit('judge', '/project/.disput/turns/d/proofs/O1.sh'), undefined);
-  assert.match(edit('judge', '/project/src/a.js'), /outside what this role writes/);
+  for (const file of ['/project/test/new.js', '/scratch/try.js', '/tmp/try.js'])
+    assert.equal(edit('judge', file), undefined);
   assert.match(edit('writer', '/project/src/../README.md'), /outside what this role writes/);
   assert.match(edit('writer', 'src/.env'), /protected/);
   assert.match(edit('writer', '/project/.disput/config.yaml'), /the user's/);

@@ -137,4 +137,13 @@ test("doctor and run name a secret that a shell's profile would give back to an 
   assert.match(repo.ok('disput doctor 2>&1 || true'), warning);
 });
 
+test('doctor says when a CLI is newer than the one tested', () => {
+  const repo = cast(CLAUDE, { agent: 'vibe' });
+  repo.write({
+    '../bin/claude': '#!/bin/sh\necho 2.1.99 Claude Code\n',
+    '../bin/vibe': '#!/bin/sh\necho vibe 3.10.0\n',
+  });
+  assert.match(repo.ok('disput doctor'), /^ok +claude-code.*^note +vibe, for critic: vibe 3\.10\.0 is newer than/ms);
+});
+
 test.run();
