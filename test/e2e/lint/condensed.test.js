@@ -52,6 +52,23 @@ test("a dispute's record has no earlier code, backlog or message, and reads the 
   fails(clone.gate(), 'format', 'paths', 'require-done');
 });
 
+test("each player's files stay in their own turns, and a config that the user replaced is not sent", () => {
+  const repo = idle({ config: { guardrails: { protected_paths: ['infra/**'] } }, gitInit: '--object-format=sha256' });
+  const config = parse(repo.read(CONFIG));
+  const [coder, critic] = config.participants;
+  const withToken = (TOKEN) => ({
+    [CONFIG]: stringify({ ...config, participants: [coder, { ...critic, env: { TOKEN } }] }),
+  });
+  repo.open();
+  repo.play(1, 'user', { next: 'coder' }, { 'infra/prod.tf': 'new\n', ...withToken('PRIVATE') });
+  repo.play(2, 'user', { next: 'coder' }, { [CONFIG]: stringify(config) });
+  repo.ok(`echo latin > "src/$(printf 'caf\\351')"`);
+  repo.play(3, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n' });
+  repo.play(4, 'critic', { next: 'DONE', verdict: 'approve' });
+  repo.ok('disput land');
+  assert.deepEqual(publish(repo).gate().userTurns[1].code, ['infra/prod.tf']);
+});
+
 test('a review sends no commit that a rebase dropped, before or after it was landed', () => {
   const repo = idle();
   const objecting = writeTurn(2, 'critic', { next: 'author', verdict: 'object', objections: [objection('O1')] });
