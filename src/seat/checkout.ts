@@ -13,7 +13,7 @@ import { readSettings, withoutFilters, writeConfig, writeGitDirectory } from './
 import { digest, discard, privateFolder } from './pool.js';
 
 /** One repository of a seat, as it was given: the seat itself, or a submodule. */
-export interface Checkout {
+export interface SeatCheckout {
   /** The repository that has the objects. */
   source: Repo;
   root: string;
@@ -23,7 +23,7 @@ export interface Checkout {
   index: string;
   /** What git must be told besides the source's config. */
   overrides: Setting[];
-  submodules: Checkout[];
+  submodules: SeatCheckout[];
 }
 
 const PLAIN = {
@@ -41,13 +41,13 @@ const PLAIN = {
 };
 
 /** The options and variables that aim git at a seat's files. They replace those that a hook has passed on. */
-export function aimedAt({ source, root, index, overrides }: Omit<Checkout, 'head' | 'tree' | 'submodules'>) {
+export function aimedAt({ source, root, index, overrides }: Omit<SeatCheckout, 'head' | 'tree' | 'submodules'>) {
   const options = [...Object.entries(PLAIN), ...overrides].flatMap(([key, value]) => ['-c', `${key}=${value}`]);
   const place = { GIT_DIR: source.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: index || undefined };
   return { options, env: { ...TRUE_HISTORY, ...place, GIT_COMMON_DIR: undefined, LC_ALL: 'C' } };
 }
 
-export const allCheckouts = (checkout: Checkout): Checkout[] => [
+export const allCheckouts = (checkout: SeatCheckout): SeatCheckout[] => [
   checkout,
   ...checkout.submodules.flatMap(allCheckouts),
 ];
@@ -83,8 +83,8 @@ export interface Checking {
 
 export async function checkOut(
   checking: Checking,
-  { source, root, head, tree }: Pick<Checkout, 'source' | 'root' | 'head' | 'tree'>,
-): Promise<Checkout> {
+  { source, root, head, tree }: Pick<SeatCheckout, 'source' | 'root' | 'head' | 'tree'>,
+): Promise<SeatCheckout> {
   const { folder, top, origins, isUntrusted, renews, signal, found } = checking;
   const [gitDir, id] = [path.join(root, '.git'), digest(root)];
   const fromTop = (name: string) => path.join(path.relative(top, root), name);
@@ -98,7 +98,7 @@ export async function checkOut(
     ...(isUntrusted ? withoutFilters(settings) : []),
   ];
   const index = path.join(folder, `index-${id}`);
-  const checkout: Checkout = { source, root, head, tree, index, overrides, submodules: [] };
+  const checkout: SeatCheckout = { source, root, head, tree, index, overrides, submodules: [] };
   const { options, env } = aimedAt(checkout);
   const run = (...args: string[]) => runTool('git', [...options, ...args], { cwd: root, env, signal });
 

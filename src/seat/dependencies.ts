@@ -5,7 +5,7 @@ import path from 'node:path';
 import { runTool } from '../base/tools.js';
 import { isWithin } from '../fence/sandbox/settings.js';
 import { records } from '../git/run.js';
-import type { Checking, Checkout } from './checkout.js';
+import type { Checking, SeatCheckout } from './checkout.js';
 import { aimedAt, allCheckouts } from './checkout.js';
 
 /** What every tool makes again by itself, and what is disput's own. */
@@ -21,7 +21,7 @@ export const isDependency = (root: string, name: string): boolean =>
 
 /** What git lists in each repository of a seat, or in their sources, by path from the outermost. */
 export async function listUntracked(
-  checkout: Checkout,
+  checkout: SeatCheckout,
   side: 'seat' | 'source',
   signal: AbortSignal,
 ): Promise<string[]> {
@@ -39,7 +39,10 @@ export async function listUntracked(
 }
 
 /** The ignored files and folders that a seat may get. None is tracked there, or holds another work tree or the seat itself. */
-export async function listIgnored({ origins, top, found, signal }: Checking, checkout: Checkout): Promise<string[]> {
+export async function listIgnored(
+  { origins, top, found, signal }: Checking,
+  checkout: SeatCheckout,
+): Promise<string[]> {
   const holdsOne = (name: string) =>
     [...origins, top].some((each) => isWithin(path.join(checkout.source.root, name), each));
   const ignored = await listUntracked(checkout, 'source', signal);

@@ -11,7 +11,7 @@ import { platform } from '../fence/platform/index.js';
 import type { Repo } from '../git/repo.js';
 import { tryGit } from '../git/run.js';
 import { readSeatLabel } from '../record/seat.js';
-import type { Checkout } from './checkout.js';
+import type { SeatCheckout } from './checkout.js';
 
 const MOST_SEATS = 10;
 const OLDEST_MS = 7 * 24 * 3600 * 1000;
@@ -21,7 +21,7 @@ export interface SeatState {
   root: string;
   branch: string;
   /** Absent until the seat is ready. */
-  checkout?: Checkout;
+  checkout?: SeatCheckout;
   isWriters: boolean;
   /** The config's `setup`, as text. */
   setup: string;

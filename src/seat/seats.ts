@@ -17,7 +17,7 @@ import { ownPath } from '../record/layout.js';
 import type { SeatLabel } from '../record/seat.js';
 import { readSeatLabel } from '../record/seat.js';
 import type { Config } from '../schema/types.js';
-import type { Checking, Checkout } from './checkout.js';
+import type { Checking, SeatCheckout } from './checkout.js';
 import { addWithFolders, allCheckouts, checkOut } from './checkout.js';
 import { isDependency, isTooLarge, listIgnored, listUntracked } from './dependencies.js';
 import { guardSeat } from './guard.js';
@@ -37,7 +37,7 @@ export interface SeatsOptions {
   sandbox?: boolean;
 }
 
-export interface Seating extends Pick<SeatLabel, 'branch' | 'head' | 'participant' | 'number'> {
+interface Seating extends Pick<SeatLabel, 'branch' | 'head' | 'participant' | 'number'> {
   name: string;
   /** What the files and the index hold, if not what `head` does. */
   tree?: string;
@@ -197,7 +197,7 @@ export class Seats {
   }
 
   /** Git is told not to watch such a link, so it is no change of an agent's. */
-  private relocateTrackedLinks({ top, origins, found }: Opening, checkout: Checkout): void {
+  private relocateTrackedLinks({ top, origins, found }: Opening, checkout: SeatCheckout): void {
     for (const link of found.links.map((name) => path.join(top, name))) {
       if (!statOrNothing(link)?.isSymbolicLink()) continue;
       const led = path.resolve(path.dirname(link), fs.readlinkSync(link));
@@ -234,7 +234,7 @@ export class Seats {
     if (unread.length) this.warn(`the seats lack all or part of ${listOf(unread)}, which cannot be read`);
   }
 
-  private async copyIgnored(opening: Opening, checkout: Checkout): Promise<void> {
+  private async copyIgnored(opening: Opening, checkout: SeatCheckout): Promise<void> {
     const { state, isUntrusted } = opening;
     const { root } = this.home;
     Object.assign(state, { copies: [], privateCopies: [] });
@@ -256,7 +256,7 @@ export class Seats {
   }
 
   /** What `setup` made is kept beside the seat, and comes back from there. It runs again when the code has changed. */
-  private async setUp(opening: Opening, checkout: Checkout): Promise<void> {
+  private async setUp(opening: Opening, checkout: SeatCheckout): Promise<void> {
     const { seat, state, folder, top, found, signal } = opening;
     const [kept, stamp] = [path.join(folder, 'made'), path.join(folder, 'made.written')];
     const keep = (from: string, to: string, names: string[]) =>
@@ -289,7 +289,7 @@ export class Seats {
   }
 
   /** Where the dispute's changes may be what broke `setup`, only a writer can mend that. */
-  private async mayMend({ state, signal }: Opening, { head, tree }: Checkout): Promise<boolean> {
+  private async mayMend({ state, signal }: Opening, { head, tree }: SeatCheckout): Promise<boolean> {
     if (!state.isWriters || signal.aborted) return false;
     const base = await readCommit(this.home, (await findDiffBase(this.home, head)) ?? head);
     return (await identifyCode(this.home, tree)) !== (await identifyCode(this.home, base.tree));

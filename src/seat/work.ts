@@ -9,7 +9,7 @@ import { listOf } from '../base/text.js';
 import type { Repo } from '../git/repo.js';
 import { records, tryGit } from '../git/run.js';
 import { listSubmodules, openSubmodule } from '../git/submodules.js';
-import type { Checkout } from './checkout.js';
+import type { SeatCheckout } from './checkout.js';
 import { aimedAt, allCheckouts, fetchCommit } from './checkout.js';
 import { folderOfSeat, readSeatState } from './pool.js';
 
@@ -17,10 +17,10 @@ const unfit = (message: string, fix: string) => new Failure(message, fix, EXIT.b
 /** Names go through git as bytes, so that one in any encoding keeps its spelling. */
 const decode = (name: string) => Buffer.from(name, 'latin1').toString();
 
-function readSeat(seat: Repo) {
+function readSeat(home: Repo, seat: Repo) {
   const state = readSeatState(folderOfSeat(seat));
   if (!state?.checkout) throw new Failure(`there is no seat at ${seat.root}`, 'play the turn again');
-  return { ...state, checkout: state.checkout };
+  return { ...state, checkout: { ...state.checkout, source: home } };
 }
 
 /** Git may have moved a submodule's git directory into that of its parent. */
@@ -31,7 +31,7 @@ const inGitDir = (root: string, name: string) =>
   );
 
 /** Git with the source's config, and the seat's files and objects. It writes new objects into the seat. */
-function gitIn(checkout: Checkout) {
+function gitIn(checkout: SeatCheckout) {
   const { options, env } = aimedAt(checkout);
   const objects = { GIT_OBJECT_DIRECTORY: inGitDir(checkout.root, 'objects') };
   return (args: string[], input = '', more: NodeJS.ProcessEnv = objects) => {
@@ -47,7 +47,7 @@ function resolveIn(root: string, name: string): string | undefined {
   return tryGit({ root: '/', isSubmodule: true }, query).stdout.trim() || undefined;
 }
 
-function bring(checkout: Checkout, ids: string[]): void {
+function bring(checkout: SeatCheckout, ids: string[]): void {
   const { root, source, head, submodules } = checkout;
   const run = gitIn(checkout);
   const packing = ['pack-objects', '-q', '--revs', '--local', '--missing=allow-any', '--stdout'];
@@ -69,10 +69,10 @@ function bring(checkout: Checkout, ids: string[]): void {
 }
 
 /** Brings a tree or commit that only the seat has into home's objects, with its LFS objects and its submodules' commits. */
-export const bringHome = (_home: Repo, seat: Repo, id: string): void => bring(readSeat(seat).checkout, [id]);
+export const bringHome = (home: Repo, seat: Repo, id: string): void => bring(readSeat(home, seat).checkout, [id]);
 
 /** The tree of one repository's files. It starts from the seat's index, which has what was added by force. */
-function snapshot(checkout: Checkout, isCopy: (place: string) => boolean): string {
+function snapshot(checkout: SeatCheckout, isCopy: (place: string) => boolean): string {
   const { root, tree, submodules } = checkout;
   const [own, index] = [inGitDir(root, 'index'), `${checkout.index}.${process.pid}`];
   const run = gitIn({ ...checkout, index });
@@ -111,7 +111,7 @@ function snapshot(checkout: Checkout, isCopy: (place: string) => boolean): strin
 }
 
 /** Refuses a tree or commit that holds a copy of an ignored file, or a gitlink whose commit nobody could get. */
-function assertFit(checkout: Checkout, id: string, isCopy: (place: string) => boolean): void {
+function assertFit(checkout: SeatCheckout, id: string, isCopy: (place: string) => boolean): void {
   const { root, tree, submodules } = checkout;
   const changes = decode(gitIn(checkout)(['diff-tree', '-r', '-z', '--diff-filter=d', tree, id]));
   for (const [, mode, commit = '', name = ''] of changes.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)\0/g)) {
@@ -138,8 +138,8 @@ function assertFit(checkout: Checkout, id: string, isCopy: (place: string) => bo
  * Brings home where the seat's branch is now, a tree of its files less the copies, and the commits of a merge in progress.
  * Throws a Failure, worded for the agent, for what no commit can hold.
  */
-export async function takeWork(_home: Repo, seat: Repo): Promise<{ head?: string; files: string; merging: string[] }> {
-  const { checkout, branch, excluded } = readSeat(seat);
+export async function takeWork(home: Repo, seat: Repo): Promise<{ head?: string; files: string; merging: string[] }> {
+  const { checkout, branch, excluded } = readSeat(home, seat);
   const copies = new Set(excluded.map((name) => path.join(checkout.root, name)));
   const isCopy = (place: string): boolean =>
     place.length > checkout.root.length && (copies.has(place) || isCopy(path.dirname(place)));
@@ -154,10 +154,10 @@ export async function takeWork(_home: Repo, seat: Repo): Promise<{ head?: string
 }
 
 /** The tracked files, those of submodules too, that differ from the tree that the seat was opened with. */
-export async function listEdits(_home: Repo, seat: Repo): Promise<string[]> {
+export async function listEdits(home: Repo, seat: Repo): Promise<string[]> {
   const isRelocated = (place: string) =>
     statOrNothing(place)?.isSymbolicLink() && fs.readlinkSync(place).startsWith(seat.root);
-  return allCheckouts(readSeat(seat).checkout).flatMap((each) => {
+  return allCheckouts(readSeat(home, seat).checkout).flatMap((each) => {
     const query = ['--no-optional-locks', 'diff', '--name-only', '-z', '--no-renames', '--ignore-submodules=all'];
     const names = fs.existsSync(each.root) ? records(gitIn(each)(query), '\0') : ['.'];
     const places = names.map((name) => path.join(each.root, decode(name)));
