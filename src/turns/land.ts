@@ -52,7 +52,7 @@ interface Content {
   message: string;
 }
 
-export interface LandOptions {
+interface LandOptions {
   message?: string;
   /** A full ref that is checked out here or nowhere. By default the one here. */
   branch?: string;
