@@ -45,6 +45,8 @@ function entry({ cwd, command, env }: Job, shared: string, { network, filesystem
     NO_PROXY: noProxy,
     no_proxy: noProxy,
   };
+  // zsh writes a here-document to /tmp, whatever TMPDIR says.
+  variables.TMPPREFIX = `${shared}/tmp/zsh`;
   // A cache that is not open starts empty.
   for (const { folder, variable } of listCaches(env))
     if (variable && !filesystem.allowWrite.some((open) => isWithin(open, folder)))
