@@ -45,7 +45,7 @@ test('doctor gives every fault with its repair, and the version of each CLI', ()
   repo.write({ '../bin/claude': '#!/bin/sh\necho "9.8.7 (Claude Code)"\n', '../bin/codex': '#!/bin/sh\nexit 3\n' });
   const { stdout } = repo.exits(2, 'disput doctor', ownPath(repo));
   assert.match(stdout, /fault +the hooks are not installed\n +run `disput init`/);
-  assert.match(stdout, /ok +claude-code, for coder: 9\.8\.7/);
+  assert.match(stdout, /note +claude-code, for coder: 9\.8\.7/);
   assert.match(stdout, /fault +vibe, for critic: .*\n +install it: .*mistral-vibe/);
   assert.match(stdout, /note +codex: .*exit code 3/);
 });

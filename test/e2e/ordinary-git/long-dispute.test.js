@@ -23,14 +23,20 @@ test('the hooks judge by remembered turns as by parsed ones, and need no sound c
   }
 });
 
-test('an agent that rewrites what the hooks remember does not get past the audit', () => {
+test('an agent that rewrites what the hooks remember does not get past the runner', () => {
   const { repo, cache } = remembered();
   const turns = JSON.parse(repo.read(cache));
   Object.values(turns).find(({ turn }) => turn === 4).objections = [];
   repo.write({ '../forged': JSON.stringify(turns) });
-  repo.script('', '', '', '', `cp ~/forged ${cache}\n${writeTurn(5, 'coder', { next: 'critic' })}${COMMIT}`);
+  repo.script(
+    '',
+    '',
+    '',
+    '',
+    `mkdir -p .git/disput/cache/turns && cp ~/forged ${cache}\n${writeTurn(5, 'coder', { next: 'critic' })}${COMMIT}`,
+  );
   const head = repo.head();
-  assert.match(repo.exits(1, 'disput run').stderr, /behind the hooks \(unanswered/);
+  assert.match(repo.exits(1, 'disput run').stderr, /rule was broken.*\(unanswered/);
   assert.equal(repo.head(), head);
 });
 
