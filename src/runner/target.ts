@@ -2,7 +2,8 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { statOrNothing } from '../base/files.js';
+import { Failure } from '../base/errors.js';
+import { remove, statOrNothing } from '../base/files.js';
 import { killPoint } from '../base/kill-point.js';
 import type { Problem } from '../base/problem.js';
 import { listOf, shellQuote, shortId } from '../base/text.js';
@@ -71,7 +72,14 @@ async function moveCheckout(run: Run, place: Repo, branch: string, from: Commit 
       : ['checkout', '-B', shortName(branch)];
   const settings = ['core.quotePath=false', 'submodule.recurse=false', 'maintenance.auto=false'];
   const args = [...WITHOUT_HOOKS, ...settings.flatMap((each) => ['-c', each]), ...command];
-  const move = () => tryGit(place, [...args, '-q', '--no-overwrite-ignore', to.id]);
+  const move = () => {
+    const result = tryGit(place, [...args, '-q', '--no-overwrite-ignore', to.id], { env: { LANGUAGE: 'C' } });
+    // On a full disk git leaves these half written, and the next run would take them for the person's edits.
+    const cut = result.stderr.match(/(?<=^error: unable to write file ).+/gm) ?? [];
+    for (const file of cut) remove(path.join(place.root, file));
+    if (cut.length) throw new Failure(`git cannot write ${listOf(cut)}`, `free some disk space, then: ${run.again}`);
+    return result;
+  };
   let result = move();
   if (result.code !== 0 && (await findStaleLocks(place, branch)).length === 0) {
     await stageWhatIsThere(place, from, to);
