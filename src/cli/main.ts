@@ -6,6 +6,7 @@ import { assertSupportedSystem } from '../fence/platform/index.js';
 import { listSecretVariables } from '../fence/secrets.js';
 import { openRepo } from '../git/repo.js';
 import { adjustGuard } from '../hooks/dormancy.js';
+import { followNode } from '../hooks/install/files.js';
 import { sweepPrivateCopies } from '../seat/pool.js';
 import { briefCommand } from './commands/brief.js';
 import { decideCommand } from './commands/decide.js';
@@ -71,6 +72,7 @@ async function adjustGuardHere(): Promise<void> {
     const repo = openRepo();
     sweepPrivateCopies(repo);
     await adjustGuard(repo);
+    followNode(repo);
   } catch {
     // Outside a repository, or in a broken one, the command itself says what is wrong.
   }
