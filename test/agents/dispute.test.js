@@ -56,16 +56,7 @@ async function dispute(writer, reviewer) {
   await exits(0, repo, `disput run "${TASK}"`);
 
   assert.deepEqual(played(repo), ['user', coder, critic, coder, critic]);
-  assert.deepEqual(
-    repo.ok('git log --format=%s -4').split('\n'),
-    [
-      `chore(disput): turn 4 by ${critic}, approved, O1 closed`,
-      'A turn',
-      `chore(disput): turn 2 by ${critic}, O1 raised`,
-      'A turn',
-    ],
-    "the writer made its own commits, and the runner those of the seat's drafts",
-  );
+  assert.equal(repo.ok('git log --format=%s -4 | uniq'), 'A turn', 'each made its own commits');
   repo.ok(`${PROOF} && disput lint --range main..HEAD --require-done`);
   assert.equal(repo.ok('git status --porcelain'), '');
 
