@@ -5,3 +5,13 @@ export async function mapInBatches<T, R>(items: T[], size: number, map: (item: T
     results.push(...(await Promise.all(items.slice(at, at + size).map(map))));
   return results;
 }
+
+/** The items by their keys, both in the order in which they first come. */
+export function groupBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

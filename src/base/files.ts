@@ -1,5 +1,7 @@
 // Plain files, in the git directory or the work tree.
+
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 
 export const listFolder = (folder: string): string[] =>
@@ -54,5 +56,15 @@ export function statOrNothing(file: string): fs.Stats | undefined {
     return fs.lstatSync(file, { throwIfNoEntry: false });
   } catch {
     return undefined;
+  }
+}
+
+/** Runs `work` with an empty folder, which is removed afterwards. */
+export function withTempFolder<T>(work: (folder: string) => T): T {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'disput-'));
+  try {
+    return work(folder);
+  } finally {
+    remove(folder);
   }
 }

@@ -1,12 +1,8 @@
 import type { Writable } from 'node:stream';
+import type { Repo } from '../git/repo.js';
 import type { Guardrails } from '../schema/types.js';
 
-/** The repository that is fenced. Every path is absolute. */
-export interface Place {
-  root: string;
-  gitDir: string;
-  commonDir: string;
-}
+export type Place = Repo;
 
 /** What the sandbox must leave open besides the config's own lists. */
 export interface Needs {

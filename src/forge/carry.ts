@@ -5,6 +5,7 @@ import { CONFIG, folderOf, HOME } from '../base/paths.js';
 import { sourceOf } from '../base/source.js';
 import { listChanges } from '../git/changes.js';
 import { entryAt, readCommit } from '../git/objects.js';
+import { PUSH_ALONE } from '../git/push.js';
 import { revList } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { git, tryGit } from '../git/run.js';
@@ -28,7 +29,7 @@ interface Carried {
   config: string;
 }
 
-const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no', '--no-signed'];
+const PUSH = [...PUSH_ALONE, '--quiet', '--no-verify', '--no-signed'];
 
 const writeCommit = (repo: Repo, input: string) => git(repo, ['hash-object', '-wt', 'commit', '--stdin'], { input });
 

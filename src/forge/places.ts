@@ -1,4 +1,5 @@
 // A forge takes a comment only on a file of the request's diff, and on a line only if the diff shows it.
+import { changedFiles } from '../git/diff.js';
 
 import type { Repo } from '../git/repo.js';
 import { git } from '../git/run.js';
@@ -29,11 +30,7 @@ function findLine(patch: string, wanted: number): Pick<DiffPlace, 'line' | 'oldL
 
 /** Gives a function that tells where a comment can go, the best first: the line, its file, and the diff's first file. */
 export function placesInDiff(repo: Repo, base: string, head: string): (file?: string, line?: number) => DiffPlace[] {
-  const listing = git(repo, [...DIFF, '--name-status', '-z', base, head]);
-  const files = [...listing.matchAll(/(?:R\d+\0([^\0]+)|[A-Z])\0([^\0]+)\0/g)].map(([, from, path = '']) => ({
-    path,
-    oldPath: from ?? path,
-  }));
+  const files = changedFiles(repo, [base, head]).map(({ path, from = path }) => ({ path, oldPath: from }));
   return (file, line) => {
     const found = files.find(({ path }) => path === file) ?? files.find(({ oldPath }) => oldPath === file);
     if (!found) return files.slice(0, 1);

@@ -2,6 +2,7 @@
 
 import { Failure } from '../base/errors.js';
 import { type Commit, findCommit } from '../git/objects.js';
+import { FETCH_ALONE } from '../git/push.js';
 import { mergeBase } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { git, tryGit } from '../git/run.js';
@@ -26,7 +27,7 @@ export interface FoundRequest extends ForgeRequest {
   base: string;
 }
 
-const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--refmap='];
+const FETCH = [...FETCH_ALONE, '--refmap='];
 
 /** The commit with this id, fetched if need be. No ref moves. */
 export async function obtainCommit(repo: Repo, remote: string, id: string): Promise<Commit | undefined> {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { listFolder } from '../base/files.js';
 import { hiddenChanges } from './hidden-changes.js';
 import type { Repo } from './repo.js';
-import { git, records, tryGit } from './run.js';
+import { git, records, STATUS_QUERY, tryGit } from './run.js';
 import { withOwnIndex } from './snapshot.js';
 import { hasSubmodules, listSubmodules, openSubmodule } from './submodules.js';
 
@@ -38,14 +38,7 @@ export function compareWorkTree(repo: Repo, tree: string): Differences {
     const list = (...args: string[]) =>
       records(git(repo, ['-c', 'core.hooksPath=/dev/null', ...args, '-z'], { env }), '\0');
     git(repo, ['-c', 'core.hooksPath=/dev/null', 'read-tree', '--reset', '-i', tree], { env });
-    const status = list(
-      '--no-optional-locks',
-      'status',
-      '--porcelain',
-      '--no-renames',
-      '-unormal',
-      '--ignore-submodules=none',
-    );
+    const status = list(...STATUS_QUERY, '-unormal', '--ignore-submodules=none');
     const those = (pattern: RegExp) => status.filter((line) => pattern.test(line)).map((line) => line.slice(3));
     const others = list('ls-files', '--others', '--directory', '--exclude-standard');
     const empty = others.filter((name) => name.endsWith('/') && holdsNoFile(path.join(repo.root, name)));

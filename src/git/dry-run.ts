@@ -1,4 +1,5 @@
 // Git commands that call the hooks, and change no ref whatever the hooks answer.
+import { PUSH_ALONE } from './push.js';
 import type { Repo } from './repo.js';
 import { type GitResult, git, tryGit } from './run.js';
 
@@ -21,12 +22,4 @@ export const dryRunUpdate = (repo: Repo, ref: string, id: string): GitResult =>
 
 /** To the repository itself. */
 export const dryRunPush = (repo: Repo, ref: string, id: string): GitResult =>
-  tryGit(repo, [
-    'push',
-    '--dry-run',
-    '--recurse-submodules=no',
-    '--no-signed',
-    '--no-follow-tags',
-    '.',
-    `${id}:${ref}`,
-  ]);
+  tryGit(repo, [...PUSH_ALONE, '--dry-run', '--no-signed', '.', `${id}:${ref}`]);

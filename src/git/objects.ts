@@ -103,3 +103,7 @@ export async function readFile(repo: Repo, tree: string | undefined, file: strin
   const entry = await entryAt(repo, tree, file);
   return entry && readEntry(repo, entry, file);
 }
+
+/** A file's content, which is empty if the tree has no such file. */
+export const readBytes = async (repo: Repo, tree: string | undefined, file: string): Promise<Buffer> =>
+  Buffer.from((await readFile(repo, tree, file))?.bytes ?? []);

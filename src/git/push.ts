@@ -95,3 +95,7 @@ export function planPush(repo: Repo, args: string[]): PlannedUpdate[] {
     state: STATES[flag] ?? 'changed',
   }));
 }
+
+/** Options with which a fetch or a push moves only what it names. */
+export const FETCH_ALONE = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'];
+export const PUSH_ALONE = ['push', '--no-follow-tags', '--recurse-submodules=no'];

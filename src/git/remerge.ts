@@ -1,7 +1,6 @@
-import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { Failure } from '../base/errors.js';
+import { withTempFolder, writeWhole } from '../base/files.js';
 import type { Change } from '../base/paths.js';
 import { shortId } from '../base/text.js';
 import type { Commit } from './objects.js';
@@ -86,14 +85,10 @@ class Scratch {
 /** Works in an object folder of its own, so that the repository gains nothing and may be read-only. */
 function inScratch<T>(repo: Repo, isGated: IsGated | undefined, work: (scratch: Scratch) => T): T {
   const objects = git(repo, ['rev-parse', '--path-format=absolute', '--git-path', 'objects']);
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'disput-merge-'));
-  try {
-    fs.mkdirSync(path.join(folder, 'info'));
-    fs.writeFileSync(path.join(folder, 'info', 'alternates'), `${objects}\n`);
+  return withTempFolder((folder) => {
+    writeWhole(path.join(folder, 'info', 'alternates'), `${objects}\n`);
     return work(new Scratch(repo, { env: { GIT_OBJECT_DIRECTORY: folder } }, isGated));
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** What a merge adds to its parents: where it differs from the merge that git makes alone, and every conflict. */

@@ -64,3 +64,6 @@ export function git(place: GitPlace, args: string[], options?: GitOptions): stri
 
 /** The records of git's output, one a line, or between NULs after `-z`. */
 export const records = (output: string, separator = '\n'): string[] => output.split(separator).filter(Boolean);
+
+/** `git status` in a form that no config changes. Each record is two letters, a space and a path. */
+export const STATUS_QUERY = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames'];

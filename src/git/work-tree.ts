@@ -1,7 +1,7 @@
 import { EXIT, Failure } from '../base/errors.js';
 import { assertWellNamed, encodeNames } from './file-names.js';
 import type { Repo } from './repo.js';
-import { git, records } from './run.js';
+import { git, records, STATUS_QUERY } from './run.js';
 
 interface Uncommitted {
   /** Where the index differs from HEAD. */
@@ -14,8 +14,7 @@ interface Uncommitted {
 
 /** What is not committed, by path from the root, whatever git is configured to show. */
 export function uncommitted(repo: Repo): Uncommitted {
-  const args = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'];
-  const lines = records(git(repo, [...args, '--ignore-submodules=dirty']), '\0');
+  const lines = records(git(repo, [...STATUS_QUERY, '--untracked-files=all', '--ignore-submodules=dirty']), '\0');
   const those = (pattern: RegExp) => lines.filter((line) => pattern.test(line)).map((line) => line.slice(3));
   return {
     staged: those(/^[^ ?]/),

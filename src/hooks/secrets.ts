@@ -1,7 +1,7 @@
 import { findSecret } from '../base/mask.js';
 import { CONFIG, isCode } from '../base/paths.js';
 import type { Problem } from '../base/problem.js';
-import { readFile } from '../git/objects.js';
+import { readBytes } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import type { Judgement } from '../protocol/judge.js';
 import { isUsers } from '../protocol/step.js';
@@ -11,7 +11,7 @@ export async function findLeaks(repo: Repo, tree: string, { turn, step }: Judgem
   if (!turn || isUsers(turn)) return [];
   const problems: Problem[] = [];
   for (const { path: file } of step.changes.filter(({ path }) => !isCode(path) && path !== CONFIG)) {
-    const name = findSecret(Buffer.from((await readFile(repo, tree, file))?.bytes ?? []).toString());
+    const name = findSecret((await readBytes(repo, tree, file)).toString());
     const fix = 'name the variable, and leave its value out';
     if (name) problems.push({ rule: 'format', message: `this holds the value of ${name}`, file, fix });
   }

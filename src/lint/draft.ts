@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { statOrNothing } from '../base/files.js';
 import { type Change, folderOf, inDispute, isCode, TURNS } from '../base/paths.js';
 import type { Problem, RuleId } from '../base/problem.js';
 import { mergeHeads } from '../git/in-progress.js';
@@ -18,8 +19,7 @@ export interface WorkFolder extends Dispute {
 
 function entriesIn({ root }: Repo, folder: string): fs.Dirent[] {
   const place = path.join(root, folder);
-  const exists = fs.lstatSync(place, { throwIfNoEntry: false })?.isDirectory();
-  return exists ? fs.readdirSync(place, { withFileTypes: true }) : [];
+  return statOrNothing(place)?.isDirectory() ? fs.readdirSync(place, { withFileTypes: true }) : [];
 }
 
 const readWorkTurn = (repo: Repo, file: string): TurnReading =>

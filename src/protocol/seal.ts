@@ -35,12 +35,10 @@ export function formatSeal({ agent, player, model, usage, earlierUsd }: Seal): s
   }).flatMap(([key, value]) => (value ? [`Disput-${key}: ${oneLine(plain(value)).slice(0, 200)}`] : []));
 }
 
+export const paragraphsOf = (message: string): string[] => message.trim().split(/\n[ \t\r]*\n/);
+
 export function parseSeal(message: string): Seal {
-  const block =
-    message
-      .trim()
-      .split(/\n[ \t\r]*\n/)
-      .at(-1) ?? '';
+  const block = paragraphsOf(message).at(-1) ?? '';
   const found = new Map(
     [...block.matchAll(SEAL_TRAILER)].map(([, key = '', value = '']) => [key.toLowerCase(), value.trim()]),
   );
@@ -67,9 +65,9 @@ export function sealMessage(message: string, seal: Seal): string {
   const [lines, stripped] = [formatSeal(seal), message.replace(WRITTEN_SEAL, '')];
   if (lines.length === 0 && stripped === message) return message;
   const text = stripped.trim();
-  const paragraphs = text.split(/\n[ \t\r]*\n/);
+  const paragraphs = paragraphsOf(text);
   const endsInTrailers = /^Disput-\w+[ \t]*:/im.test(paragraphs.at(-1) ?? '');
   // Git finds no trailers in the first paragraph, so a subject that was itself a seal needs another.
-  const subject = !text || (endsInTrailers && paragraphs.length === 1) ? 'TurnStep a turn\n\n' : '';
+  const subject = !text || (endsInTrailers && paragraphs.length === 1) ? 'Play a turn\n\n' : '';
   return `${`${subject}${text}${endsInTrailers ? '\n' : text && '\n\n'}${lines.join('\n')}`.trimEnd()}\n`;
 }

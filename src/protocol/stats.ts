@@ -1,4 +1,5 @@
 // What review found and what it cost, summed over disputes. What is unknown is null.
+import { groupBy } from '../base/batches.js';
 import type { Evidence, Turn } from '../schema/types.js';
 import { evidenceOf, isProved, isWaived, ledgerOf, type Objection } from './ledger.js';
 import type { Seal } from './seal.js';
@@ -10,28 +11,7 @@ export interface SealedDispute {
   seals: Map<number, Seal>;
 }
 
-/** The turns of one participant or model, and what became of the objections that those turns raised. */
-export interface Tally {
-  turns: number;
-  raised: number;
-  /** Those that said `same`. */
-  repeats: number;
-  /** Those with each kind of evidence, and those that came with a test. */
-  evidence: Record<Evidence, number>;
-  tests: number;
-  fixed: number;
-  proved: number;
-  disputed: number;
-  waived: number;
-  /** The sum of what the seals record. `turnsWithCost` have the cost of the player who played them. */
-  usd: number | null;
-  turnsWithCost: number;
-  /** Over the disputes in which each of its turns has a cost. */
-  usdPerFix: number | null;
-  /** The `fixed` answers that these turns gave, and how many of them were then upheld. */
-  fixesClaimed: number;
-  fixesRejected: number;
-}
+export type Tally = ReturnType<typeof tally>;
 
 export interface Stats {
   disputes: number;
@@ -83,15 +63,8 @@ function listEntries(dispute: SealedDispute): Entry[] {
     }));
 }
 
-function groupBy<K>(entries: Entry[], keyOf: (entry: Entry) => K): [K, Entry[]][] {
-  const groups = new Map<K, Entry[]>();
-  for (const entry of entries) {
-    const key = keyOf(entry);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(entry);
-  }
-  return [...groups].sort(([, a], [, b]) => b.length - a.length);
-}
+const largestFirst = <K>(entries: Entry[], keyOf: (entry: Entry) => K): [K, Entry[]][] =>
+  [...groupBy(entries, keyOf)].sort(([, a], [, b]) => b.length - a.length);
 
 const hasCost = ({ seal }: Entry) => seal?.usage?.usd !== undefined;
 const sumCosts = (entries: Entry[]) =>
@@ -99,12 +72,13 @@ const sumCosts = (entries: Entry[]) =>
 const countFixed = (entries: Entry[]) => entries.flatMap(({ raised }) => raised).filter(isFixed).length;
 const rounded = (usd: number) => Number(usd.toFixed(6));
 
-function tally(entries: Entry[]): Tally {
+/** The turns of one participant or model, and what became of the objections that those turns raised. */
+function tally(entries: Entry[]) {
   const raised = entries.flatMap((entry) => entry.raised);
   const claims = entries.flatMap((entry) => entry.claims);
   const countWith = (evidence: Evidence) => raised.filter((objection) => evidenceOf(objection) === evidence).length;
   const turnsWithCost = entries.filter(hasCost).length;
-  const priced = groupBy(entries, ({ dispute }) => dispute).flatMap(([, own]) => (own.every(hasCost) ? own : []));
+  const priced = largestFirst(entries, ({ dispute }) => dispute).flatMap(([, own]) => (own.every(hasCost) ? own : []));
   return {
     turns: entries.length,
     raised: raised.length,
@@ -115,9 +89,12 @@ function tally(entries: Entry[]): Tally {
     proved: raised.filter(isProved).length,
     disputed: raised.filter(({ thread }) => thread.some(({ says }) => says === 'disputed')).length,
     waived: raised.filter(isWaived).length,
+    /** The sum of what the seals record. `turnsWithCost` have the cost of the player who played them. */
     usd: turnsWithCost || entries.some(({ earlierUsd }) => earlierUsd) ? rounded(sumCosts(entries)) : null,
     turnsWithCost,
+    /** Over the disputes in which each of its turns has a cost. */
     usdPerFix: countFixed(priced) ? rounded(sumCosts(priced) / countFixed(priced)) : null,
+    /** The `fixed` answers that these turns gave, and how many of them were then upheld. */
     fixesClaimed: claims.length,
     fixesRejected: claims.filter(Boolean).length,
   };
@@ -136,13 +113,13 @@ export function sumUp(disputes: SealedDispute[]): Stats {
     .filter((own) => own.length);
   return {
     disputes: disputes.length,
-    participants: groupBy(entries, ({ name }) => name).map(([name, own]) => ({
+    participants: largestFirst(entries, ({ name }) => name).map(([name, own]) => ({
       name,
       approves: own.some(({ approves }) => approves),
       writes: own.some(({ approves }) => !approves),
       ...tally(own),
     })),
-    models: groupBy(
+    models: largestFirst(
       entries.filter(({ approves }) => approves).map((entry) => ({ ...entry, earlierUsd: undefined })),
       ({ seal }) => seal?.model || null,
     ).map(([model, own]) => ({ model, ...tally(own) })),

@@ -13,9 +13,9 @@ const NOBODY = Object.fromEntries(
 );
 
 /** A commit to diff from: `start`, with the work that the `later` commits merged in. It is on no branch. */
-function makeBaseline(repo: Repo, start: string, later: Commit[]): string {
+function makeBaseline(repo: Repo, start: string, later: [number, Commit][]): string {
   return later
-    .flatMap(({ parents }) => parents.slice(1))
+    .flatMap(([, { parents }]) => parents.slice(1))
     .reduce((baseline, merged) => {
       // It exits 1 on a conflict and still gives a tree, so the diff shows how the conflict was resolved.
       const [tree] = tryGit(repo, ['merge-tree', '--write-tree', baseline, merged]).stdout.split('\n');
@@ -31,14 +31,7 @@ function makeBaseline(repo: Repo, start: string, later: Commit[]): string {
  */
 export function findBaseline(repo: Repo, commits: Map<number, Commit>, turn: number, start = commits.get(turn)?.id) {
   const later = [...commits].filter(([number]) => number > turn).sort(([a], [b]) => a - b);
-  return (
-    start &&
-    makeBaseline(
-      repo,
-      start,
-      later.map(([, commit]) => commit),
-    )
-  );
+  return start && makeBaseline(repo, start, later);
 }
 
 /** The commit from which the whole diff of the dispute that `opening` began starts. */

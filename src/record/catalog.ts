@@ -63,13 +63,8 @@ export async function findKeptReview(repo: Repo, branch = 'HEAD'): Promise<KeptD
   const tip = await findCommit(repo, `${REFS.reviews}/${shortName(branch)}`);
   if (!tip) return undefined;
   const parents = await Promise.all(tip.parents.map((parent) => findCommit(repo, parent)));
-  const [file = ''] = addedTurns(
-    await listChanges(
-      repo,
-      tip.tree,
-      parents.flatMap((parent) => parent?.tree ?? []),
-    ),
-  );
+  const trees = parents.flatMap((parent) => parent?.tree ?? []);
+  const [file = ''] = addedTurns(await listChanges(repo, tip.tree, trees));
   const name = inDispute(file)?.dispute;
   return name ? keptAt(repo, tip, name, 'review') : undefined;
 }
@@ -116,14 +111,8 @@ export async function readCatalog(repo: Repo, head: Commit, branches: string[], 
   const seen = new Set(inTree.keys());
   const landings = (await listLanded(repo, revisions)).filter(({ dispute }) => !seen.has(dispute) && seen.add(dispute));
   const found = await Promise.all(landings.map(({ dispute, commit }) => findKeptRecord(repo, dispute, commit)));
-  const all = [
-    ...disputes,
-    ...withHistories(
-      repo,
-      head,
-      found.flatMap((kept) => kept ?? []),
-    ),
-  ];
+  const records = found.flatMap((kept) => kept ?? []);
+  const all = [...disputes, ...withHistories(repo, head, records)];
   if (disputes.length && landings.length) {
     const ranks = new Map(revList(repo, '--date-order', ...revisions).map((id, rank) => [id, rank]));
     const rank = ({ landed, folder }: KeptDispute) =>

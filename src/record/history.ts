@@ -2,6 +2,7 @@ import { folderOf, inDispute, TURNS, turnNumber } from '../base/paths.js';
 import { type Commit, entryAt, findCommit, isTree, readCommit, readTree } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { git, records } from '../git/run.js';
+import { firstParentOf } from '../git/tracking.js';
 import { turnNames } from '../protocol/state.js';
 import { type Folder, foldersAt, standingOfFolder } from './state.js';
 
@@ -29,9 +30,7 @@ export async function findTurnCommits(repo: Repo, head: string, dispute: string)
 
   // While a dispute is open each first parent is a turn, so git searches only for one that lies further back.
   let commit = await findCommit(repo, head);
-  while (commit && unplaced.size && (await visit(commit))) {
-    commit = commit.parents[0] === undefined ? undefined : await findCommit(repo, commit.parents[0]);
-  }
+  while (commit && unplaced.size && (await visit(commit))) commit = await firstParentOf(repo, commit.id);
   if (commit && unplaced.size) {
     for (const id of records(git(repo, ['--literal-pathspecs', 'rev-list', commit.id, '--', folderOf(dispute)]))) {
       await visit(await readCommit(repo, id));

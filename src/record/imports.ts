@@ -1,3 +1,4 @@
+import { groupBy } from '../base/batches.js';
 import { folderOf, inDispute, isRecord } from '../base/paths.js';
 import type { Problem } from '../base/problem.js';
 import { type Commit, entryAt, isTree } from '../git/objects.js';
@@ -20,11 +21,8 @@ async function standingAt(repo: Repo, tree: string | undefined, name: string) {
 
 /** Judges what a commit itself does to the records of disputes that it does not play in. */
 export async function judgeImports(repo: Repo, commit: Commit, edits: Edit[], playing?: string): Promise<Findings> {
-  const byDispute = new Map<string, Edit[]>();
-  for (const edit of edits) {
-    const name = isRecord(edit.path) ? inDispute(edit.path)?.dispute : undefined;
-    if (name !== undefined && name !== playing) byDispute.set(name, [...(byDispute.get(name) ?? []), edit]);
-  }
+  const ofRecords = edits.filter(({ path }) => isRecord(path) && inDispute(path)?.dispute !== playing);
+  const byDispute = groupBy(ofRecords, ({ path }) => inDispute(path)?.dispute as string);
   const found: Findings = { problems: [], warnings: [] };
   for (const [name, own] of byDispute) {
     const before = await standingAt(repo, (await parentOf(repo, commit))?.tree, name);

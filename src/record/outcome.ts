@@ -4,9 +4,10 @@ import { Failure } from '../base/errors.js';
 import { folderOf, isRecord } from '../base/paths.js';
 import type { Problem } from '../base/problem.js';
 import { listChanges } from '../git/changes.js';
-import { type Commit, entryAt, findCommit } from '../git/objects.js';
+import { type Commit, entryAt } from '../git/objects.js';
 import { isShallow } from '../git/range.js';
 import type { Repo } from '../git/repo.js';
+import { firstParentOf } from '../git/tracking.js';
 import { decideOutcome, findFaultsInFiles, type Outcome } from '../protocol/outcome.js';
 import { trailers } from '../protocol/rules/trailers.js';
 import type { Dispute } from '../protocol/state.js';
@@ -54,7 +55,7 @@ async function findFaults(repo: Repo, dispute: Dispute, last: Commit, review?: b
       const message = 'its first turns came in one commit, and it was played on from there';
       return [...problems, { rule: 'turn-file', message, file: folderOf(dispute.name), commit: commit.id }];
     }
-    commit = commit.parents[0] === undefined ? undefined : await findCommit(repo, commit.parents[0]);
+    commit = await firstParentOf(repo, commit.id);
   }
   if (problems.length) return problems;
   // Where the clone ends after the last turn, `last` is a later commit, and its config may have another cast.

@@ -3,6 +3,7 @@
 import { Failure } from '../base/errors.js';
 import { shellQuote } from '../base/text.js';
 import { findCommit } from '../git/objects.js';
+import { isShallow } from '../git/range.js';
 import { readReflog } from '../git/reflog.js';
 import { isAncestor, listRefs, shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
@@ -74,7 +75,7 @@ function adviseFetch(repo: Repo): string {
   const remote = remotes.includes('origin') ? 'origin' : remotes[0];
   const byName = 'name where the work starts with --base REF';
   if (!remote) return byName;
-  const deepen = git(repo, ['rev-parse', '--is-shallow-repository']) === 'true' ? '--unshallow ' : '';
+  const deepen = isShallow(repo) ? '--unshallow ' : '';
   const [quoted, branches] = [remote, `+refs/heads/*:refs/remotes/${remote}/*`].map(shellQuote);
   const lacksDefault = listDefaultBranches(repo).length === 0 ? ` && git remote set-head ${quoted} --auto` : '';
   return `${byName}, or get the default branch and its history:\ngit fetch ${deepen}${quoted} ${branches}${lacksDefault}`;

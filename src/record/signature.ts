@@ -3,11 +3,10 @@
 
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import spawn from 'cross-spawn';
 import { Failure } from '../base/errors.js';
-import { remove } from '../base/files.js';
+import { withTempFolder } from '../base/files.js';
 import { memo } from '../base/memo.js';
 import { readObject } from '../git/batch.js';
 import type { Repo } from '../git/repo.js';
@@ -33,27 +32,15 @@ function splitSignature(id: string, bytes: Buffer): SignedCommit | undefined {
 }
 
 /** The fingerprint of the key that made the signature, if it is valid. */
-async function verifyWithSshKeygen({ armored, payload }: SignedCommit): Promise<string | undefined> {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'disput-signature-'));
-  try {
+function verifyWithSshKeygen({ armored, payload }: SignedCommit): string | undefined {
+  const { error, status, stdout } = withTempFolder((folder) => {
     const file = path.join(folder, 'commit.sig');
     fs.writeFileSync(file, armored, 'latin1');
-    const args = ['-Y', 'check-novalidate', '-n', 'git', '-s', file];
-    const child = spawn('ssh-keygen', args, { stdio: ['pipe', 'pipe', 'ignore'] });
-    let output = '';
-    child.stdout?.on('data', (chunk) => (output += chunk));
-    // A write fails only when it has gone, which its exit code reports.
-    child.stdin?.on('error', () => {}).end(payload);
-    const code = await new Promise((resolve, reject) => {
-      const fix = 'install OpenSSH 8.2 or later: the config has keys, and signatures must be verified';
-      child
-        .on('close', resolve)
-        .on('error', ({ message }) => reject(new Failure(`ssh-keygen cannot run: ${message}`, fix)));
-    });
-    return code === 0 ? /^Good "git" signature with \S+ key (SHA256:\S+)$/m.exec(output)?.[1] : undefined;
-  } finally {
-    remove(folder);
-  }
+    return spawn.sync('ssh-keygen', ['-Y', 'check-novalidate', '-n', 'git', '-s', file], { input: payload });
+  });
+  const fix = 'install OpenSSH 8.2 or later: the config has keys, and signatures must be verified';
+  if (error && !stdout) throw new Failure(`ssh-keygen cannot run: ${error.message}`, fix);
+  return status === 0 ? /^Good "git" signature with \S+ key (SHA256:\S+)$/m.exec(`${stdout}`)?.[1] : undefined;
 }
 
 /** As ssh-keygen prints it, for a key as the config has it. */

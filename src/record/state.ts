@@ -1,3 +1,4 @@
+import { mapInBatches } from '../base/batches.js';
 import { memo } from '../base/memo.js';
 import { CONFIG, folderOf, TURNS } from '../base/paths.js';
 import type { Parsed } from '../base/problem.js';
@@ -72,21 +73,12 @@ export async function readDispute(repo: Repo, folder: Folder): Promise<Dispute> 
   const { tree, names, read } = await turnsIn(repo, folder);
   if (latest.name !== folder.name) latest = { name: folder.name, files: recallTurns(folder.name) };
   const { files } = latest;
-  const known = names.map((name) => {
-    const file = files.get(name);
-    return file?.id === tree.get(name)?.id ? file?.reading : undefined;
-  });
-  const missing = [...known.keys()].filter((index) => !known[index]);
-  await Promise.all(
-    missing.map(async (index) => {
-      const name = names[index] as string;
-      const reading = await read(name);
-      known[index] = reading;
-      files.set(name, { id: (tree.get(name) as Entry).id, reading });
-    }),
-  );
-  store?.save(folder.name, soundTurns(files), missing.length);
-  return disputeOf(folder.name, known as TurnReading[]);
+  const idOf = (name: string) => (tree.get(name) as Entry).id;
+  const missing = new Set(names.filter((name) => files.get(name)?.id !== idOf(name)));
+  const all = await Promise.all(names.map((name) => (missing.has(name) ? read(name) : files.get(name)?.reading)));
+  for (const [at, name] of names.entries()) files.set(name, { id: idOf(name), reading: all[at] as TurnReading });
+  store?.save(folder.name, soundTurns(files), missing.size);
+  return disputeOf(folder.name, all as TurnReading[]);
 }
 
 export async function standingOfFolder(repo: Repo, folder: Folder): Promise<ReturnType<typeof standingOf>> {
@@ -101,14 +93,8 @@ export async function standingOfFolder(repo: Repo, folder: Folder): Promise<Retu
 /** Enough to keep git busy. A thousand folders at once would all be in memory together. */
 const FOLDERS_AT_ONCE = 8;
 
-async function standingsOf(repo: Repo, folders: Folder[]): Promise<string[]> {
-  const standings: string[] = [];
-  for (let at = 0; at < folders.length; at += FOLDERS_AT_ONCE) {
-    const some = folders.slice(at, at + FOLDERS_AT_ONCE);
-    standings.push(...(await Promise.all(some.map((folder) => standingOfFolder(repo, folder)))));
-  }
-  return standings;
-}
+const standingsOf = (repo: Repo, folders: Folder[]): Promise<string[]> =>
+  mapInBatches(folders, FOLDERS_AT_ONCE, (folder) => standingOfFolder(repo, folder));
 
 async function foldersIn(repo: Repo, turns: Entry | undefined, skip?: Set<string>): Promise<Folder[]> {
   const folders: Folder[] = [];

@@ -1,10 +1,10 @@
 import { BACKLOG, CONFIG } from '../base/paths.js';
 import { listChanges } from '../git/changes.js';
+import { isTurnedOn } from '../git/config.js';
 import { entryAt, readCommit } from '../git/objects.js';
 import { isAncestor } from '../git/refs.js';
 import { editsOfMerge } from '../git/remerge.js';
 import type { Repo } from '../git/repo.js';
-import { tryGit } from '../git/run.js';
 import type { Actor } from '../protocol/actor.js';
 import { addedTurns } from '../protocol/judge.js';
 import { listCaseTwins } from '../protocol/rules/paths.js';
@@ -78,7 +78,7 @@ export async function readStep(
     }
   }
   if (actor && before.config?.value && listCaseTwins(changes, before.config.value).length) {
-    step.ignoreCase = tryGit(repo, ['config', '--type=bool', 'core.ignoreCase']).stdout.trim() === 'true';
+    step.ignoreCase = isTurnedOn(repo, 'core.ignoreCase');
   }
   if (id && !actor?.underRunner && findRequiredSigner(step)) await addSignature(repo, id, step);
   return step;

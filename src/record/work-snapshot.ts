@@ -1,10 +1,8 @@
 // The files of the work tree that are part of the work.
 
-import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { Failure } from '../base/errors.js';
-import { remove, statOrNothing, writeWhole } from '../base/files.js';
+import { statOrNothing, withTempFolder, writeWhole } from '../base/files.js';
 import { isCode } from '../base/paths.js';
 import { listOf } from '../base/text.js';
 import { encodeNames } from '../git/file-names.js';
@@ -23,20 +21,16 @@ async function keepIgnoredAt(repo: Repo, commit: string, files: string[]): Promi
   if (files.length === 0) return [];
   const { tree } = await readCommit(repo, commit);
   const foldersOf = (file: string) => file.split('/').map((_, depth, names) => names.slice(0, depth).join('/'));
-  const root = fs.mkdtempSync(path.join(os.tmpdir(), 'disput-ignore-'));
-  try {
-    for (const folder of new Set(files.flatMap(foldersOf))) {
-      const rules = await readFile(repo, tree, path.join(folder, '.gitignore'));
-      if (rules) writeWhole(path.join(root, rules.file), rules.bytes);
-    }
+  const names = [...new Set(files.flatMap(foldersOf))].map((folder) => path.join(folder, '.gitignore'));
+  const found = await Promise.all(names.map((name) => readFile(repo, tree, name)));
+  return withTempFolder((root) => {
+    for (const rules of found) if (rules) writeWhole(path.join(root, rules.file), rules.bytes);
     // Without the `./`, a name that begins with a colon would be read as a pathspec's magic.
     const input = files.map((file) => `./${file}\0`).join('');
     const options = { input, env: { GIT_DIR: repo.gitDir, GIT_WORK_TREE: root } };
     const { stdout } = tryGit({ root }, ['check-ignore', '--no-index', '-z', '--stdin'], options);
     return records(stdout, '\0').map((file) => file.slice(2));
-  } finally {
-    remove(root);
-  }
+  });
 }
 
 function assertNoneHuge({ root }: Repo, files: string[]): void {

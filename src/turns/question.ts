@@ -34,12 +34,8 @@ function listFindings(ledger: Ledger, written: Config): string[] {
 }
 
 /** Why the dispute waits for the user, if it does. */
-export function questionOf({
-  next,
-  ledger,
-  config,
-  problems,
-}: Pick<BranchState, 'next' | 'ledger' | 'config' | 'problems'>): string | undefined {
+export function questionOf(state: Pick<BranchState, 'next' | 'ledger' | 'config' | 'problems'>): string | undefined {
+  const { next, ledger, config, problems } = state;
   if (next !== 'USER') return undefined;
   if (problems[0]) return `the record is broken: ${problems[0].message}`;
   const last = ledger.turns.at(-1);

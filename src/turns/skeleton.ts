@@ -8,11 +8,12 @@ import type { DueTurn } from '../record/branch-state.js';
 import type { Turn, TurnFields } from '../schema/types.js';
 import { makeView } from './view.js';
 
+export const formatTurn = (fields: TurnFields, body: string): string =>
+  `---\n${stringify(fields, { blockQuote: 'literal', lineWidth: 0 })}---\n${body && `\n${body}\n`}`;
+
 /** A finished turn of the user's. */
-export function usersTurn({ turn, ...fields }: Omit<TurnFields, 'participant' | 'role'>, body: string): string {
-  const options = { blockQuote: 'literal', lineWidth: 0 } as const;
-  return `---\n${stringify({ turn, participant: 'user', role: 'user', ...fields }, options)}---\n${body && `\n${body}\n`}`;
-}
+export const usersTurn = ({ turn, ...fields }: Omit<TurnFields, 'participant' | 'role'>, body: string): string =>
+  formatTurn({ turn, participant: 'user', role: 'user', ...fields }, body);
 
 /** The right `next` if the turn that is due had these fields. */
 export function nextAfter(

@@ -1,7 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import protocol from '../../../PROTOCOL.md';
 import schema from '../../../schemas/config.schema.json';
+import { statOrNothing } from '../../base/files.js';
 import { CONFIG, HOME } from '../../base/paths.js';
 import { defaultBranch } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
@@ -37,8 +37,7 @@ function createMissing(root: string, files: Record<string, string>): string[] {
   });
 }
 
-const isThere = (root: string, file: string) =>
-  fs.lstatSync(path.join(root, file), { throwIfNoEntry: false }) !== undefined;
+const isThere = (root: string, file: string) => statOrNothing(path.join(root, file)) !== undefined;
 
 /** An install script runs on whatever branch is checked out, and nobody reads the config for it. */
 const isPersons = (): boolean =>
@@ -58,13 +57,13 @@ function suggestNext(repo: Repo, { config, dispute, branch }: BranchState): stri
   return `${branchOff}disput run "the task"\n  or, for work that you have done yourself: disput review`;
 }
 
-function printSummary(repo: Repo, state: BranchState, hints: string[]): void {
+function printSummary(repo: Repo, state: BranchState, hints: (string | false)[]): void {
   const { config } = state;
   const cast = config.participants.map(({ name, role, agent }) => `${name} (${role}, ${agent ?? 'a command'})`);
   print(`\nparticipants: ${cast.join(', ')}`);
   print(`checks: ${config.checks.map(({ run }) => run).join(', ') || `none; add your test command in ${CONFIG}`}`);
   if (config.setup.length) print(`setup: ${config.setup.join(', ')}`);
-  for (const hint of hints) print(hint);
+  for (const hint of hints) if (hint) print(hint);
   print(`\nnext: ${suggestNext(repo, state)}`);
 }
 
@@ -113,9 +112,5 @@ export const initCommand = command(
       outside.some((line) => !line.startsWith('skipped')) &&
         `commit what changed outside ${HOME}/ before \`disput run\``,
     ];
-    printSummary(
-      repo,
-      await readBranchState(repo),
-      hints.filter((hint) => typeof hint === 'string'),
-    );
+    printSummary(repo, await readBranchState(repo), hints);
   });

@@ -1,3 +1,4 @@
+import type { Problem } from '../../base/problem.js';
 import { plain, shortId } from '../../base/text.js';
 import type { LintReport, Warning } from '../../lint/report.js';
 import { describeSignatures, listToVouch, verdictOf } from './text.js';
@@ -22,6 +23,8 @@ export function annotation(level: Level, title: string, finding: Warning): strin
   return `::${level} ${properties.filter(Boolean).join(',')}::${message([start, ...end].join('\n'))}`;
 }
 
+export const annotateProblem = (problem: Problem): string => annotation('error', `disput [${problem.rule}]`, problem);
+
 /** Where there are too many, the last one that GitHub shows says so. */
 function withRest(level: Level, all: string[]): string[] {
   const rest = { message: `${all.length - MOST + 1} more are in the log of this step` };
@@ -41,15 +44,11 @@ function joinNotices(title: string, lines: string[]): string[] {
 /** Text from the repository appears only inside annotations, where it cannot become a workflow command. */
 export function asAnnotations(report: LintReport): string {
   const signed = report.disputes.filter(({ proven }) => proven.length).map(describeSignatures);
+  const errors = report.problems.map(annotateProblem);
+  const warnings = report.warnings.map((warning) => annotation('warning', 'disput', warning));
   return [
-    ...withRest(
-      'error',
-      report.problems.map((problem) => annotation('error', `disput [${problem.rule}]`, problem)),
-    ),
-    ...withRest(
-      'warning',
-      report.warnings.map((warning) => annotation('warning', 'disput', warning)),
-    ),
+    ...withRest('error', errors),
+    ...withRest('warning', warnings),
     ...withRest('notice', [
       ...joinNotices('A person must vouch for this', listToVouch(report)),
       ...joinNotices('Signed turns', signed),

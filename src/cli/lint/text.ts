@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/batches.js';
 import { CONFIG } from '../../base/paths.js';
 import { formatProblems, type Problem } from '../../base/problem.js';
 import { count, indent, listOf, oneLine, shortId } from '../../base/text.js';
@@ -14,9 +15,8 @@ const describeDispute = ({ name, task, outcome, turn, landed }: DisputeReport): 
   `${name}${task ? ` ${quote(task)}` : ''}: ${outcome}, ${countTurns(turn)}${landed ? `, landed as ${shortId(landed)}` : ''}`;
 
 function listPlayed(turns: TurnByWhom[]): string {
-  const numbers = new Map<string, number[]>();
-  for (const { participant, turn } of turns) numbers.set(participant, [...(numbers.get(participant) ?? []), turn]);
-  return [...numbers].map(([name, own]) => `${name} (${own.join(', ')})`).join(', ');
+  const played = [...groupBy(turns, ({ participant }) => participant)];
+  return played.map(([name, own]) => `${name} (${own.map(({ turn }) => turn).join(', ')})`).join(', ');
 }
 
 export const describeSignatures = ({ name, proven, declared }: DisputeReport): string =>

@@ -1,4 +1,5 @@
 // Reports show faults. Objections that `same` links are one fault.
+import { groupBy } from '../../base/batches.js';
 import { type CodePlace, parsePlace } from '../../protocol/place.js';
 import type { Thread } from './report.js';
 
@@ -9,9 +10,7 @@ const bySeverity = (a: Thread, b: Thread) => Number(a.severity === 'minor') - Nu
 
 /** In the order in which they were raised. */
 export function groupFaults(objections: Thread[]): Fault[] {
-  const groups = new Map<string, Thread[]>();
-  for (const each of objections) groups.set(each.fault, [...(groups.get(each.fault) ?? []), each]);
-  return [...groups.values()].map((group) => {
+  return [...groupBy(objections, ({ fault }) => fault).values()].map((group) => {
     const [first, ...repeats] = group.sort(bySeverity) as [Thread, ...Thread[]];
     return { ...first, ...parsePlace(first.where), repeats };
   });

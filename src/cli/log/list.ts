@@ -3,26 +3,15 @@ import { count } from '../../base/text.js';
 import type { Repo } from '../../git/repo.js';
 import { ledgerOf } from '../../protocol/ledger.js';
 import { countTurns } from '../../protocol/moves.js';
-import type { Outcome } from '../../protocol/outcome.js';
 import type { KeptDispute } from '../../record/catalog.js';
 import { judgeKept } from '../../record/catalog.js';
 import { alignColumns } from '../columns.js';
 import { clip, line } from './words.js';
 
 /** One entry of `log --list --json`. */
-interface Listed {
-  dispute: string;
-  task: string | null;
-  outcome: Outcome;
-  kept: KeptDispute['kept'];
-  /** The last turn's number, and how many turn files there are. */
-  turn: number;
-  turns: number;
-  objections: number;
-  date: Date | null;
-}
+type Listed = Awaited<ReturnType<typeof listDisputes>>[number];
 
-export const listDisputes = (repo: Repo, disputes: KeptDispute[]): Promise<Listed[]> =>
+export const listDisputes = (repo: Repo, disputes: KeptDispute[]) =>
   mapInBatches(disputes, 8, async (kept) => {
     const { dispute, outcome } = await judgeKept(repo, kept);
     return {
@@ -30,6 +19,7 @@ export const listDisputes = (repo: Repo, disputes: KeptDispute[]): Promise<Liste
       task: dispute.turns[0]?.task ?? null,
       outcome,
       kept: kept.kept,
+      /** The last turn's number, and how many turn files there are. */
       turn: dispute.last,
       turns: dispute.turns.length,
       objections: ledgerOf(dispute.turns, undefined).objections.length,

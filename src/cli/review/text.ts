@@ -5,10 +5,10 @@ import { count, oneLine, shortId } from '../../base/text.js';
 import { parsePlace } from '../../protocol/place.js';
 import { describeFlag } from '../../record/flags/index.js';
 import type { Obstacles } from '../../runner/review/author.js';
-import { annotation } from '../lint/annotations.js';
+import { annotateProblem, annotation } from '../lint/annotations.js';
 import { type Fault, listFaults } from '../log/faults.js';
 import type { LogReport, Thread } from '../log/report.js';
-import { describeCover, describeEvidence, detailOf, FLAGS_TITLE, listFlags } from '../log/words.js';
+import { describeCover, describeEvidence, FLAGS_TITLE, listFlags } from '../log/words.js';
 import type { CallFacts } from './scope.js';
 
 export interface ReviewResult extends Obstacles, Partial<CallFacts> {
@@ -36,15 +36,12 @@ const proofCommand = ({ id, proof }: Thread, result: Partial<CallFacts>): string
 
 const quoted = (text: string | undefined) => (text ? [text.replace(/^/gm, '  | ')] : []);
 
-/** The end of a proof's output, which is where a test framework says what failed. */
-const tailOf = (output = '') => output.trimEnd().split('\n').slice(-20).join('\n').slice(-2000);
-
 function evidenceLines(objection: Thread, result: Partial<CallFacts>): string[] {
   const { id, proof, test, evidence } = objection;
   return [
     ...(evidence ? [`  evidence, ${describeEvidence(objection)}`] : []),
     ...(proof ? [`  proof: ${proofCommand(objection, result)}    # ${oneLine(proof.file)}`] : []),
-    ...quoted(tailOf(result.outputs?.[id])),
+    ...quoted(lastLines(result.outputs?.[id])),
     ...(test && !result.others ? [`  to keep its test: disput review --keep ${id}    # ${oneLine(test)}`] : []),
   ];
 }
@@ -159,7 +156,7 @@ function annotateFault(fault: Fault, result: ReviewResult): string {
   const all = [fault, ...fault.repeats];
   const shown = all.find(({ proof }) => proof) ?? fault;
   const evidence = [shown.evidence && `Evidence, ${describeEvidence(shown)}`, shown.test && `Its test: ${shown.test}`];
-  const message = [fault.title, fault.detail, ...evidence, tailOf(result.outputs?.[shown.id])]
+  const message = [fault.title, fault.detail, ...evidence, lastLines(result.outputs?.[shown.id])]
     .filter(Boolean)
     .join('\n');
   const title = `disput ${all.map(({ id, by }) => `${id}, by ${by}`).join(' and ')}`;
@@ -176,7 +173,7 @@ export function reviewAsAnnotations(result: ReviewResult): string {
     ...(report?.covers
       ? [annotation('notice', 'The approval', { message: describeCover(report, result.scope?.leftOut).join('\n') })]
       : []),
-    ...problems.map((problem) => annotation('error', `disput [${problem.rule}]`, problem)),
+    ...problems.map(annotateProblem),
     ...(question ? [annotation('error', 'A question for the user', { message: question })] : []),
     ...(report?.flags ?? []).map((flag) =>
       annotation('notice', FLAGS_TITLE, { file: flag.path, message: describeFlag(flag) }),

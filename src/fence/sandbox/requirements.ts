@@ -10,7 +10,10 @@ const RUNTIME = '@anthropic-ai/sandbox-runtime';
 const ALLOW_NAMESPACES = 'install bubblewrap, socat and ripgrep, and allow unprivileged user namespaces';
 
 export const cannotStart = (why: string, fix = ALLOW_NAMESPACES): Failure =>
-  new Failure(`the sandbox cannot start: ${why}`, `${fix}\nor do without: for --branch and --pr a person adds --no-sandbox; else set guardrails.sandbox to false in .disput/config.yaml`);
+  new Failure(
+    `the sandbox cannot start: ${why}`,
+    `${fix}\nor do without: for --branch and --pr a person adds --no-sandbox; else set guardrails.sandbox to false in .disput/config.yaml`,
+  );
 
 function resolveRuntime(): string {
   // The hooks run from a copy under the git directory, with no node_modules beside it.

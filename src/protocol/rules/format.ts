@@ -1,23 +1,17 @@
 import { folderOf, isCode } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
+import { invalid } from '../../base/source.js';
 import type { Config, Turn } from '../../schema/types.js';
 import { matcher } from '../globs.js';
 import { nextObjectionId, testCopyOf } from '../ledger.js';
 import { namesOf, roleOf, writers } from '../roles.js';
-import { isUsers, placeOf, type Rule, type TurnStep } from '../step.js';
+import { isUsers, type Rule, type TurnStep } from '../step.js';
 
-const at = (turn: Turn, path: (string | number)[], message: string, fix: string): Problem => ({
-  rule: 'format',
-  message,
-  ...placeOf(turn, ...path),
-  fix,
-});
+const at = (turn: Turn, path: (string | number)[], message: string, fix: string): Problem =>
+  invalid(turn.file, turn.lineOf(...path), message, fix);
 
-export function* changedFlag({
-  turn,
-  changes,
-  condensed,
-}: Pick<TurnStep, 'turn' | 'changes' | 'condensed'>): Iterable<Problem> {
+export function* changedFlag(step: Pick<TurnStep, 'turn' | 'changes' | 'condensed'>): Iterable<Problem> {
+  const { turn, changes, condensed } = step;
   const code = changes.find(({ path }) => isCode(path));
   if (code && !turn.changed) {
     const fix = 'write `changed: true`, or let `disput turn --finish` fill it in';

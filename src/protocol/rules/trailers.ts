@@ -1,6 +1,7 @@
 import { pad } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
 import type { TurnFields } from '../../schema/types.js';
+import { paragraphsOf } from '../seal.js';
 
 export const trailersOf = ({ turn, participant, role }: Omit<TurnFields, 'next'>): [string, string][] => [
   ['Disput-Turn', pad(turn)],
@@ -10,7 +11,7 @@ export const trailersOf = ({ turn, participant, role }: Omit<TurnFields, 'next'>
 
 export function* trailers(turn: TurnFields, message: string): Iterable<Problem> {
   // Git looks for trailers in the last paragraph, and never in the first.
-  const paragraphs = message.trim().split(/\n[ \t\r]*\n/);
+  const paragraphs = paragraphsOf(message);
   const block = paragraphs.length > 1 ? (paragraphs.at(-1) ?? '') : '';
   const wanted = trailersOf(turn);
   const wrong = wanted.filter(([key, value]) => {

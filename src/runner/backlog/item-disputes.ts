@@ -4,9 +4,9 @@ import type { Usage } from '../../agents/usage.js';
 import { turnFile } from '../../base/paths.js';
 import { oneLine, shellQuote, shortId } from '../../base/text.js';
 import type { Commit } from '../../git/objects.js';
-import { entryAt, findCommit, readCommit } from '../../git/objects.js';
+import { entryAt, readCommit } from '../../git/objects.js';
 import { isAncestor, listRefs, shortName } from '../../git/refs.js';
-import { git } from '../../git/run.js';
+import { findHolders, firstParentOf } from '../../git/tracking.js';
 import { backlogAt, openedBacklog } from '../../record/backlog.js';
 import { branchStateAt } from '../../record/branch-state.js';
 import { readOutcome } from '../../record/outcome.js';
@@ -144,9 +144,8 @@ export class ItemDisputes {
     const tips = new Map([...branches].map(([branch, id]) => [id, branch]));
     for (const { commit } of tips.size ? await listLanded(repo, [...tips.keys(), `^${this.start}`]) : []) {
       if (signal.aborted) throw interruption();
-      const holders = ['for-each-ref', '--count=1', '--format=%(refname)', '--contains', commit.id, 'refs/heads'];
-      const branch = tips.get(commit.id) ?? git(repo, holders);
-      const parent = commit.parents[0] === undefined ? undefined : await findCommit(repo, commit.parents[0]);
+      const branch = tips.get(commit.id) ?? findHolders(repo, commit.id, ['refs/heads'])[0] ?? '';
+      const parent = await firstParentOf(repo, commit.id);
       const [before = [], after = []] = [
         (await backlogAt(repo, parent?.tree)).value,
         (await backlogAt(repo, commit.tree)).value,

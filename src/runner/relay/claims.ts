@@ -44,10 +44,8 @@ export async function dropClaim(run: Run, branch: string, start: string): Promis
   const ours = await readCommit(repo, branch);
   if (ours.parents[0] !== start) {
     const kept = rescue(repo, `${shortName(branch)}-overtaken`, ours.id);
-    run.emit({
-      type: 'warning',
-      message: `another machine has claimed ${shortName(branch)}; the turns played here are kept as ${kept}`,
-    });
+    const message = `another machine has claimed ${shortName(branch)}; the turns played here are kept as ${kept}`;
+    run.emit({ type: 'warning', message });
   }
   unguarded(repo, ['update-ref', '-d', branch, ours.id]);
 }

@@ -1,7 +1,7 @@
 // A branch at a dispute's last turn may have played that dispute, or may only start there.
 
 import { defaultBranch, shortName } from '../../git/refs.js';
-import { git, records } from '../../git/run.js';
+import { findHolders } from '../../git/tracking.js';
 import type { Checkout } from '../../record/branch-state.js';
 import { lastDispute } from '../../record/history.js';
 import type { JudgedDispute } from '../../record/outcome.js';
@@ -17,15 +17,8 @@ async function isOnOtherBranch(run: Run, branch: string, commit: string, patienc
   const main = defaultBranch(repo);
   if (main === branch) return true;
   if (run.sync && main) await fetchBranches(run, await findRemote(repo, branch), main, patience);
-  const holders = git(repo, [
-    'for-each-ref',
-    '--format=%(refname)',
-    '--contains',
-    commit,
-    'refs/heads',
-    'refs/remotes',
-  ]);
-  return records(holders).some((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '') !== shortName(branch));
+  const holders = findHolders(repo, commit, ['refs/heads', 'refs/remotes']);
+  return holders.some((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '') !== shortName(branch));
 }
 
 /** The dispute whose last turn is the tip of the branch, if it was played on this branch. */

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../base/errors.js';
 import { memo } from '../../base/memo.js';
-import { findPushRemote } from '../../git/push.js';
+import { FETCH_ALONE, findPushRemote, PUSH_ALONE } from '../../git/push.js';
 import { shortName } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import type { Run } from '../run.js';
@@ -35,21 +35,9 @@ export const pause = ({ signal }: Run, seconds: number): Promise<void> =>
 export async function fetchBranches(run: Run, remote: string, prefix: string, patience: number): Promise<void> {
   // With a star, a branch that the remote lacks is no error, and its tracking ref is pruned.
   const refspec = `+${prefix}*:${trackingRef(remote, prefix)}*`;
-  const args = [
-    'fetch',
-    '--quiet',
-    '--prune',
-    '--no-prune-tags',
-    '--no-tags',
-    '--no-recurse-submodules',
-    '--no-auto-maintenance',
-    '--no-write-fetch-head',
-  ];
+  const args = [...FETCH_ALONE, '--prune', '--no-prune-tags', '--no-auto-maintenance', '--end-of-options'];
   for (let tries = 1, waited = 0; ; tries++) {
-    const fault = await runLongGit(run, [...args, '--end-of-options', remote, refspec], {
-      seconds: SECONDS,
-      env: QUIET,
-    });
+    const fault = await runLongGit(run, [...args, remote, refspec], { seconds: SECONDS, env: QUIET });
     if (!fault) return;
     if (tries >= TRIES && (!run.wait || waited >= patience)) {
       throw new Stop(
@@ -67,18 +55,7 @@ export async function fetchBranches(run: Run, remote: string, prefix: string, pa
 
 /** Never with force, and only this branch. */
 export async function pushBranch(run: Run, remote: string, branch: string): Promise<BadEnding | undefined> {
-  const only = ['--no-force', '--no-follow-tags', '--recurse-submodules=no', '--set-upstream'];
-  const args = [
-    '-c',
-    'disput.share=true',
-    '-c',
-    `remote.${remote}.mirror=false`,
-    'push',
-    '--quiet',
-    ...only,
-    '--end-of-options',
-    remote,
-    `${branch}:${branch}`,
-  ];
-  return runLongGit(run, args, { seconds: SECONDS, env: QUIET });
+  const settings = ['-c', 'disput.share=true', '-c', `remote.${remote}.mirror=false`];
+  const push = [...PUSH_ALONE, '--quiet', '--no-force', '--set-upstream', '--end-of-options'];
+  return runLongGit(run, [...settings, ...push, remote, `${branch}:${branch}`], { seconds: SECONDS, env: QUIET });
 }

@@ -1,6 +1,5 @@
 // The work as it is now becomes the author's turn.
 
-import { stringify } from 'yaml';
 import { Failure } from '../../base/errors.js';
 import { HOME } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
@@ -15,7 +14,7 @@ import type { DueTurn } from '../../record/branch-state.js';
 import { identifyCode } from '../../record/code.js';
 import { CHECKED_OUT, FOLLOWS } from '../../record/review-notes.js';
 import type { Answer } from '../../schema/types.js';
-import { nextAfter } from '../../turns/skeleton.js';
+import { formatTurn, nextAfter } from '../../turns/skeleton.js';
 import { accept } from '../accept.js';
 import type { Subject } from '../checks.js';
 import { subjectOfTurn } from '../checks.js';
@@ -97,16 +96,9 @@ export async function playAuthor(
 
   const said = { changed: isChanged || undefined, answers: answers.length ? answers : undefined };
   const notes = { [CHECKED_OUT]: work.head, [FOLLOWS]: work.follows };
-  const fields = {
-    turn: due.number,
-    participant: due.next,
-    role: AUTHOR_ROLE,
-    next: nextAfter(due, said),
-    ...said,
-    ...notes,
-  };
+  const fields = { turn: due.number, participant: due.next, role: AUTHOR_ROLE, next: nextAfter(due, said) };
   const body = (due.number > 1 && replies.text) || 'The work as it is now.';
-  const bytes = `---\n${stringify(fields, { blockQuote: 'literal', lineWidth: 0 })}---\n\n${body}\n`;
+  const bytes = formatTurn({ ...fields, ...said, ...notes }, body);
   const tree = await editTree(repo, code, { [due.file]: { bytes } });
   const wording = { summary: `turn ${due.number} by ${due.next}` };
   try {

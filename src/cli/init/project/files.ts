@@ -21,6 +21,13 @@ export interface ProjectFiles {
   says(pattern: RegExp, ...files: string[]): boolean;
 }
 
+const lookAt = (root: string, read: ProjectFiles['read'], has: (file: string) => boolean): ProjectFiles => ({
+  root,
+  read,
+  has: (...files) => files.some(has),
+  says: (pattern, ...files) => files.some((file) => pattern.test(read(file))),
+});
+
 export function openProject(root: string): ProjectFiles {
   const read = (file: string) => {
     try {
@@ -29,12 +36,7 @@ export function openProject(root: string): ProjectFiles {
       return '';
     }
   };
-  return {
-    root,
-    read,
-    has: (...files) => files.some((file) => fs.existsSync(path.join(root, file))),
-    says: (pattern, ...files) => files.some((file) => pattern.test(read(file))),
-  };
+  return lookAt(root, read, (file) => fs.existsSync(path.join(root, file)));
 }
 
 /** The same look at a commit, beside the work tree's ignored files, such as `.venv`. */
@@ -45,10 +47,5 @@ export function openProjectAt(repo: Repo, commit: string): ProjectFiles {
     top.has(file.split('/')[0] ?? '') ? tryGit(repo, ['cat-file', '-p', `${commit}:${file}`]) : undefined;
   const read = (file: string) => show(file)?.stdout.replace(/^\ufeff/, '') ?? '';
   const has = (file: string) => top.has(file) || show(file)?.code === 0 || (disk.has(file) && isIgnored(repo, file));
-  return {
-    root: repo.root,
-    read,
-    has: (...files) => files.some(has),
-    says: (pattern, ...files) => files.some((file) => pattern.test(read(file))),
-  };
+  return lookAt(repo.root, read, has);
 }

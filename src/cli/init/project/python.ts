@@ -87,12 +87,9 @@ export function suggestPythonCommands(project: ProjectFiles): ProjectCommands {
   // Both run the same tests. tox builds an environment first, which is only worth it where the project has none.
   const spare = names.includes('pytest') && names.includes('tox') && (environment ? 'tox' : 'pytest');
   const tools = used.filter(({ name }) => name !== spare);
+  const installed = tools.map(({ name }) => name);
   return {
     checks: tools.map(({ command }) => `${environment?.prefix ?? ''}${command(project)}`),
-    setup:
-      environment?.setup(
-        project,
-        names.filter((name) => name !== spare),
-      ) ?? [],
+    setup: environment?.setup(project, installed) ?? [],
   };
 }
