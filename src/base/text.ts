@@ -30,3 +30,10 @@ export const numbered = (name: string, number: number): string => (number > 1 ? 
 export function freeName(name: string, isFree: (name: string) => boolean): string {
   for (let number = 1; ; number++) if (isFree(numbered(name, number))) return numbered(name, number);
 }
+
+/** The end of a program's output, which is where it says what failed. */
+export const lastLines = (output = '', lines = 20, characters = 2000): string =>
+  output.trimEnd().slice(-characters).split('\n').slice(-lines).join('\n');
+
+export const clip = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;

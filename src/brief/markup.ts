@@ -1,5 +1,5 @@
 // The brief's Markdown. A piece that is false or empty is left out, with its heading.
-import { oneLine } from '../base/text.js';
+import { clip, oneLine } from '../base/text.js';
 
 export type Piece = string | false | undefined;
 
@@ -22,10 +22,7 @@ export const blockquote = (text: string): string => text.trimEnd().replace(/^/gm
 export const cutText = (text: string, most: number, whole: string): string =>
   text.length > most ? `${text.slice(0, most)}\n[cut: the rest is in ${whole}]` : text;
 
-export function cutLine(text: string, most: number): string {
-  const line = oneLine(text);
-  return line.length > most ? `${line.slice(0, most - 1)}…` : line;
-}
+export const cutLine = (text: string, most: number): string => clip(oneLine(text), most);
 
 /** A list of as many items as fit into `room` characters, and the number of the others. */
 export function fittedList(items: string[], room: number): string {

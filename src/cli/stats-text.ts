@@ -1,7 +1,7 @@
-import { count, dollars } from '../base/text.js';
+import { clip, count, dollars } from '../base/text.js';
 import type { Stats, Tally } from '../protocol/stats.js';
 import { alignColumns } from './columns.js';
-import { clip, line } from './log/words.js';
+import { line } from './log/words.js';
 
 /** The most rows of one table, so that the whole fits a screen. */
 const MOST_ROWS = 6;

@@ -5,7 +5,7 @@ import { pad } from '../base/paths.js';
 import type { Repo } from '../git/repo.js';
 import type { Judgement } from '../protocol/judge.js';
 import { findRequiredSigner } from '../protocol/rules/signature.js';
-import { trailersOf } from '../protocol/rules/trailers.js';
+import { trailerLines } from '../protocol/rules/trailers.js';
 import type { Candidate } from '../record/step.js';
 import { AGENT_VARIABLES } from '../schema/agents.js';
 import type { Turn } from '../schema/types.js';
@@ -19,9 +19,6 @@ const actorStamp = () =>
     .replaceAll('\n', ' ');
 
 const nameOf = ({ tree }: Candidate) => `verdicts/${tree}`;
-
-const trailerLines = (turn: Turn | undefined): string[] =>
-  turn ? trailersOf(turn).map(([key, value]) => `${key}: ${value}`) : [];
 
 /** For the sh script that reads this process's stdout. */
 export const printTrailers = (turn: Turn | undefined): void => fs.writeFileSync(1, trailerLines(turn).join('\n'));

@@ -11,7 +11,7 @@ import type { Repo } from '../git/repo.js';
 import { git } from '../git/run.js';
 import { editTree, type FileContent } from '../git/snapshot.js';
 import { listDefaultBranches } from '../git/tracking.js';
-import { trailersOf } from '../protocol/rules/trailers.js';
+import { trailerLines } from '../protocol/rules/trailers.js';
 import { formatSeal, parseSeal } from '../protocol/seal.js';
 import { frontMatterOf } from '../schema/turn.js';
 import type { Config, Participant, Turn } from '../schema/types.js';
@@ -84,7 +84,7 @@ async function writeTurnCommit(repo: Repo, { commit, turn }: Played[0], tree: st
     ...parents.map((parent) => `parent ${parent}`),
     ...(header.match(/^(author|committer) .*/gm) ?? []),
     `\nchore(disput): turn ${turn.turn} by ${turn.participant}\n`,
-    ...trailersOf(turn).map((pair) => pair.join(': ')),
+    ...trailerLines(turn),
     ...formatSeal(parseSeal(commit.message)),
     `${CONDENSED}\n`,
   ];

@@ -14,7 +14,7 @@ import type { Actor } from '../protocol/actor.js';
 import { actorOf } from '../protocol/actor.js';
 import type { Judgement } from '../protocol/judge.js';
 import { judge } from '../protocol/judge.js';
-import { trailersOf } from '../protocol/rules/trailers.js';
+import { trailerLines } from '../protocol/rules/trailers.js';
 import type { Seal } from '../protocol/seal.js';
 import { sealMessage } from '../protocol/seal.js';
 import type { State } from '../protocol/state.js';
@@ -90,8 +90,8 @@ function withTrailers(message: string, turn: Turn): string {
       .replace(/^[ \t]*Disput-[\w-]+[ \t]*:.*\n?/gim, '')
       .trim() || `Turn ${turn.turn}`;
   const endsInTrailers = /\n\n(?:[\w-]+: .*\n?)+$/.test(text);
-  const trailers = trailersOf(turn).map((pair) => pair.join(': '));
-  return `${text}\n${endsInTrailers ? '' : '\n'}${trailers.join('\n')}\n`;
+
+  return `${text}\n${endsInTrailers ? '' : '\n'}${trailerLines(turn).join('\n')}\n`;
 }
 
 /** Writes a judged turn's commit. No ref moves. In a review, only keys of the config sign. */

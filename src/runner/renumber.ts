@@ -1,10 +1,10 @@
 // Each approver of a round, and each reader of a part, numbers from the same place. This gives a draft the numbers that are free.
+
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { isScalar, visit } from 'yaml';
 import { Usage } from '../agents/usage.js';
-import { remove } from '../base/files.js';
+import { withTempFolder } from '../base/files.js';
 import { BACKLOG, folderOf, isProof, isTurnFile } from '../base/paths.js';
 import type { Source } from '../base/source.js';
 import { listChanges } from '../git/changes.js';
@@ -47,17 +47,14 @@ function mergeBacklog(
   const old = new Set(before.split(/\r?\n/));
   const theirs = after.replace(/^.+$/gm, (line) => (old.has(line) ? line : edit(line)));
   if (ours === before) return theirs;
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'disput-backlog-'));
-  try {
+  return withTempFolder((folder) => {
     const files = Object.entries({ ours, before, theirs }).map(([name, text]) => {
       fs.writeFileSync(path.join(folder, name), text.replace(/(?<=[^\n])$/, '\n'));
       return path.join(folder, name);
     });
     // Two approvers who each add an item at the end both keep theirs.
     return `${git(repo, ['merge-file', '--union', '--stdout', ...files])}\n`;
-  } finally {
-    remove(folder);
-  }
+  });
 }
 
 /** Puts a draft into `onto` as the turn that is due. `ids` has the new id of each of its objections. */

@@ -15,27 +15,10 @@ import { listEndedRuns, listRuns, logFile } from './lock.js';
 import { findRelayOptions, readState } from './state.js';
 import type { Reason } from './stop.js';
 
-interface RunnerReport {
-  alive: boolean;
-  /** Null once it has stopped. */
-  pid: number | null;
-  branch: string;
-  worktree: string;
-  /** When it started if it is alive or was killed, else when it stopped. */
-  at: string;
-  /** Null while it is alive. */
-  reason: Reason | 'killed' | null;
-  message: string;
-  log: string;
-  /** The command that takes up its work, from the work tree that asks. Null if it is alive or done, or if it waits for a person and is no relay. */
-  resume: string | null;
-  /** The seats that hold the partial work of its turn. */
-  seats: string[];
-}
+const SETTLED: string[] = ['done', 'user', 'by-hand', 'elsewhere'];
 
-const SETTLED: RunnerReport['reason'][] = ['done', 'user', 'by-hand', 'elsewhere'];
-
-async function findResume(repo: Repo, run: RunRecord, reason: RunnerReport['reason']): Promise<string | null> {
+/** The command that takes up a run's work, from the work tree that asks. Null if it is done, or if it waits for a person and is no relay. */
+async function findResume(repo: Repo, run: RunRecord, reason: Reason | 'killed'): Promise<string | null> {
   const { root, again, branch, dispute = '', findsBranch } = run;
   const enter = (folder: string) => (folder === repo.root ? [] : [`cd ${shellQuote(folder)}`]);
   const tip = branch ? await findCommit(repo, branch) : undefined;
@@ -50,11 +33,11 @@ async function findResume(repo: Repo, run: RunRecord, reason: RunnerReport['reas
   return [...go, again.replace(/ --(all|worktree)\b.*/, '')].join(' && ');
 }
 
-async function reportOf(repo: Repo, run: RunRecord, isEnded: boolean): Promise<RunnerReport> {
+async function reportOf(repo: Repo, run: RunRecord, isEnded: boolean) {
   const alive = !isEnded && isAlive(run);
   // Between two items of --all, the stop is only that of the last item.
   const stop = isEnded || (alive && !run.findsBranch) ? run.stop : undefined;
-  const reason = stop?.reason ?? (alive ? null : 'killed');
+  const reason: Reason | 'killed' | null = stop?.reason ?? (alive ? null : 'killed');
   const seats = Object.values(readState(repo, run.branch).seats).flatMap(({ root, writes }) => (writes ? root : []));
   return {
     alive: reason === null,
@@ -66,6 +49,7 @@ async function reportOf(repo: Repo, run: RunRecord, isEnded: boolean): Promise<R
     message: stop?.message ?? (alive ? 'playing' : 'killed before it could stop'),
     log: logFile(repo, run.id),
     resume: reason && (await findResume(repo, run, reason)),
+    /** Those that hold the partial work of its turn. */
     seats: seats.filter((root) => fs.existsSync(root)),
   };
 }

@@ -10,7 +10,7 @@ import { hooksFault } from '../hooks/install/index.js';
 import { findProjectHook } from '../hooks/install/project-hooks.js';
 import { actorOf } from '../protocol/actor.js';
 import { judge } from '../protocol/judge.js';
-import { trailersOf } from '../protocol/rules/trailers.js';
+import { trailerLines } from '../protocol/rules/trailers.js';
 import { readStep } from '../record/step.js';
 import { writeWorkFile } from '../record/work-file.js';
 import { runTrials } from '../seat/trials.js';
@@ -66,14 +66,14 @@ export async function commitTurn(repo: Repo, plan: Plan, options: Committing = {
       problems.push(...(await runTrials(repo, config, trials, { tree })));
     }
     if (problems.length) throw new Refusal(problems);
-    const trailers = turn ? trailersOf(turn).map((pair) => pair.join(': ')) : [];
+
     const message = wordMessage(repo, config ?? step.after.config?.value, {
       summary: plan.subject,
       prefix: plan.prefix ?? RECORD_PREFIX,
       turn: turn?.turn,
       participant: turn?.participant,
       message: options.message,
-      trailers,
+      trailers: trailerLines(turn),
     });
     // The variable has the shim stage what the project's pre-commit reformats.
     await commit(repo, { ...options, message, env: { DISPUT_COMMIT: '1' }, only: alone ? paths : undefined });

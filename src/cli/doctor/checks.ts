@@ -1,21 +1,16 @@
 import { CONFIG } from '../../base/paths.js';
-import { count, indent, listOf } from '../../base/text.js';
+import { count, indent, lastLines, listOf } from '../../base/text.js';
 import { findCommit } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
 import { uncommitted } from '../../git/work-tree.js';
-import { passes, type TrialResult } from '../../protocol/rules/trials.js';
+import { describeEnding, passes, type TrialResult } from '../../protocol/rules/trials.js';
 import { findDiffBase } from '../../record/diff-base.js';
 import type { Config } from '../../schema/types.js';
 import { runTrial } from '../../seat/trial.js';
 import { type Finding, fault, ok, remark } from './finding.js';
 
-const TAIL_LINES = 20;
-
-const describeEnding = ({ code, timedOut }: TrialResult) =>
-  timedOut ? 'ran past limits.turn_seconds' : code === null ? 'was killed' : `exited ${code}`;
-
 function describeRepair({ setup }: Config, { tail, outputFile }: TrialResult): string {
-  const output = tail.trimEnd().split('\n').slice(-TAIL_LINES).join('\n');
+  const output = lastLines(tail);
   return [
     `no change is approved while it fails: make it pass, or mend it in ${CONFIG}`,
     setup.length > 0 && `if dependencies are missing, install them: ${setup.join(' && ')}`,

@@ -1,4 +1,5 @@
-import { clip, line } from './words.js';
+import { clip } from '../../base/text.js';
+import { line } from './words.js';
 
 /**
  * What a forge makes a link, a mention or a closed issue of, with no markup at all. Backslashes do not stop it.

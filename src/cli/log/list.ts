@@ -1,12 +1,12 @@
 import { mapInBatches } from '../../base/batches.js';
-import { count } from '../../base/text.js';
+import { clip, count } from '../../base/text.js';
 import type { Repo } from '../../git/repo.js';
 import { ledgerOf } from '../../protocol/ledger.js';
 import { countTurns } from '../../protocol/moves.js';
 import type { KeptDispute } from '../../record/catalog.js';
 import { judgeKept } from '../../record/catalog.js';
 import { alignColumns } from '../columns.js';
-import { clip, line } from './words.js';
+import { line } from './words.js';
 
 /** One entry of `log --list --json`. */
 type Listed = Awaited<ReturnType<typeof listDisputes>>[number];

@@ -13,9 +13,6 @@ export const line = (text: string): string => oneLine(plain(text));
 export const commitLabel = (id: string): string => id.slice(0, 8);
 export const moment = (date: Date): string => `${date.toJSON()?.slice(0, 16).replace('T', ' ') ?? '?'} UTC`;
 
-export const clip = (text: string, length: number): string =>
-  text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
-
 /** Code with its control characters spelled out. Dropping them, as `plain` does, would hide what the code holds. */
 export const visible = (code: string): string =>
   code

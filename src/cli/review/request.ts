@@ -1,7 +1,7 @@
 // `review --pr`: the request's head and threads become the author's turn of an ordinary review, and `--post` answers there.
 
 import { Failure } from '../../base/errors.js';
-import { shortId } from '../../base/text.js';
+import { clip, shortId } from '../../base/text.js';
 import { packReview, pushPacked, unpackReview } from '../../forge/carry.js';
 import type { Discussion } from '../../forge/forge.js';
 import { placesInDiff } from '../../forge/places.js';
@@ -15,7 +15,6 @@ import { findOpenReview, moveReview } from '../../runner/review/record.js';
 import { findOthersWork, hasSameCode, type Work } from '../../runner/review/work.js';
 import { assertUser } from '../guarded.js';
 import { groupFaults } from '../log/faults.js';
-import { clip } from '../log/words.js';
 import { note } from '../output.js';
 import { playCall, type ReviewOptions } from './call.js';
 import { makeConfigFor } from './config.js';

@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import { EXIT } from '../../base/errors.js';
-import { oneLine } from '../../base/text.js';
+import { clip, oneLine } from '../../base/text.js';
 import { ledgerOf } from '../../protocol/ledger.js';
 import type { Turn, TurnFields } from '../../schema/types.js';
 import { annotation } from '../lint/annotations.js';
@@ -36,7 +36,7 @@ export function tellWarning(message: string, { format }: Telling): void {
 export function tellDraft({ participant, objections = [] }: TurnFields, { format }: Telling): void {
   for (const { severity, where, title, detail = '' } of format === 'github' ? [] : objections) {
     const text = oneLine(`${where ? `${where}: ` : ''}${title}${detail && `: ${detail}`}`);
-    note(`  ${participant} objects (${severity}): ${text.length > 200 ? `${text.slice(0, 199)}…` : text}`);
+    note(`  ${participant} objects (${severity}): ${clip(text, 200)}`);
   }
 }
 

@@ -1,14 +1,14 @@
 // What `review` prints when it ends.
 
 import { formatProblems } from '../../base/problem.js';
-import { count, oneLine, shortId } from '../../base/text.js';
+import { count, lastLines, oneLine, shortId } from '../../base/text.js';
 import { parsePlace } from '../../protocol/place.js';
 import { describeFlag } from '../../record/flags/index.js';
 import type { Obstacles } from '../../runner/review/author.js';
 import { annotateProblem, annotation } from '../lint/annotations.js';
 import { type Fault, listFaults } from '../log/faults.js';
 import type { LogReport, Thread } from '../log/report.js';
-import { describeCover, describeEvidence, FLAGS_TITLE, listFlags } from '../log/words.js';
+import { describeCover, describeEvidence, detailOf, FLAGS_TITLE, listFlags } from '../log/words.js';
 import type { CallFacts } from './scope.js';
 
 export interface ReviewResult extends Obstacles, Partial<CallFacts> {

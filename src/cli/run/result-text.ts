@@ -7,6 +7,7 @@ import type { ItemResult } from '../../runner/backlog/item-disputes.js';
 import type { RunOfAll } from '../../runner/backlog/run-all.js';
 import type { Result } from '../../runner/dispute.js';
 import type { Stop } from '../../runner/stop.js';
+import { alignColumns } from '../columns.js';
 import { note, print } from '../output.js';
 import { describeCost, describeUsage } from './event-text.js';
 
@@ -60,12 +61,5 @@ export function printRunOfAll({ rows, usage, cut }: RunOfAll): void {
   }
   note(`this run: ${describeUsage(usage)}`);
   const table = [['branch', 'outcome', 'turns', 'cost'], ...rows.map(cellsOf)];
-  const widths = [0, 1, 2].map((column) => Math.max(...table.map((cells) => cells[column]?.length ?? 0)));
-  for (const cells of table)
-    print(
-      cells
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    );
+  print(alignColumns(table).join('\n'));
 }

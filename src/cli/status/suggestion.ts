@@ -1,17 +1,8 @@
 import { shellQuote } from '../../base/text.js';
 import type { Status } from '../../runner/status.js';
 
-function suggestForIdle({
-  review,
-  landable,
-  backlog,
-  branches,
-  defaultBranch,
-  configured,
-  last,
-  runner,
-  branch,
-}: Status): string {
+function suggestForIdle(status: Status): string {
+  const { review, landable, backlog, branches, defaultBranch, configured, last, runner, branch } = status;
   if (review?.outcome === 'open') return review.next === 'USER' ? 'disput decide "your decision"' : 'disput review';
   if (landable) return 'disput land';
   if (backlog.decisions.length && !backlog.work) return 'disput decide --item 1 "your decision"';

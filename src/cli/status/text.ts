@@ -1,4 +1,4 @@
-import { count, indent, oneLine, plain, shortId } from '../../base/text.js';
+import { clip, count, indent, oneLine, plain, shortId } from '../../base/text.js';
 import { countTurns } from '../../protocol/moves.js';
 import type { Status } from '../../runner/status.js';
 
@@ -7,12 +7,9 @@ type Outline = NonNullable<Status['last']>;
 /** The most lines of one list, and of one text's characters, so that the whole fits a screen. */
 const MOST = 5;
 
-function clip(text: string, most = 100): string {
-  const letters = [...oneLine(plain(text))];
-  return letters.length > most ? `${letters.slice(0, most - 1).join('')}…` : letters.join('');
-}
+const cut = (text: string, most = 100): string => clip(oneLine(plain(text)), most);
 
-function listed(title: string, lines: string[], rest: string, most = MOST): string[] {
+function listed(title: string, lines: string[], most = MOST, rest = 'disput status --json'): string[] {
   if (lines.length === 0) return [];
   const more = lines.length > most ? [`and ${lines.length - most} more: ${rest}`] : [];
   return [`${title}:`, ...[...lines.slice(0, most), ...more].map((line) => `  ${line}`)];
@@ -21,7 +18,7 @@ function listed(title: string, lines: string[], rest: string, most = MOST): stri
 function standing({ outcome, turn, next, question, landed }: Outline): string {
   if (outcome !== 'open')
     return `${outcome} after ${countTurns(turn)}${landed ? `, landed as ${shortId(landed)}` : ''}`;
-  return next === 'USER' ? `waits for you${question ? `: ${clip(question, 60)}` : ''}` : `open, ${next} is next`;
+  return next === 'USER' ? `waits for you${question ? `: ${cut(question, 60)}` : ''}` : `open, ${next} is next`;
 }
 
 /** A question can have several lines: a plan, or what each round found. */
@@ -29,7 +26,7 @@ function questionLines(question: string | null): string[] {
   const [first, ...rest] = question?.trim().split('\n') ?? [];
   if (!first) return [];
   const more = rest.length > MOST ? ['  the rest: disput status --json'] : [];
-  return [`to decide: ${clip(first, 300)}`, ...rest.slice(0, MOST).map((line) => `  ${clip(line, 116)}`), ...more];
+  return [`to decide: ${cut(first, 300)}`, ...rest.slice(0, MOST).map((line) => `  ${cut(line, 116)}`), ...more];
 }
 
 function reviewLines({ review, landable }: Status): string[] {
@@ -38,11 +35,11 @@ function reviewLines({ review, landable }: Status): string[] {
   const why = review.merged ? 'it is merged already' : 'the work has changed since';
   const since = review.outcome === 'approved' && !landable ? `, and ${why}` : '';
   const how = waits ? 'waits for you' : standing(review);
-  return [`review: "${clip(review.task ?? review.dispute, 50)}", ${how}${since}`, ...questionLines(review.question)];
+  return [`review: "${cut(review.task ?? review.dispute, 50)}", ${how}${since}`, ...questionLines(review.question)];
 }
 
 function objectionLine({ id, severity, state, by, to, title = '', detail }: Status['objections'][number]): string {
-  const line = `${id} ${severity}, ${state} (${by} to ${to}): ${clip(title, 60)}`;
+  const line = `${id} ${severity}, ${state} (${by} to ${to}): ${cut(title, 60)}`;
   return detail ? `${line}\n${indent(plain(detail).trim(), '    │ ')}` : line;
 }
 
@@ -54,12 +51,12 @@ function headline({ branch, dispute, task, turn, next, state, last, question, de
       ...(defaultBranch
         ? ['this is the default branch: `disput review` judges your work as it is, and a task needs a new branch']
         : []),
-      ...(last ? [`last dispute: "${clip(last.task ?? last.dispute, 60)}", ${standing(last)}`] : []),
+      ...(last ? [`last dispute: "${cut(last.task ?? last.dispute, 60)}", ${standing(last)}`] : []),
     ];
   }
   const who = next === 'USER' ? 'it waits for you' : `${next} is next${state === 'waiting' ? ', by hand' : ''}`;
   return [
-    `${place}: "${clip(task ?? '', 70)}" (${dispute})`,
+    `${place}: "${cut(task ?? '', 70)}" (${dispute})`,
     `turn ${turn} is played, and ${who}`,
     ...questionLines(question),
   ];
@@ -77,13 +74,13 @@ function runnerLines(status: Status): string[] {
   if (!alive && !resume && !status.dispute && status.branch === branch && reason !== 'done') return [];
   const doing = alive
     ? `playing ${branch} since ${at} (process ${pid})`
-    : `stopped on ${branch} at ${at}: ${clip(message)}`;
+    : `stopped on ${branch} at ${at}: ${cut(message)}`;
   return [
     `runner: ${doing}`,
     `  log: ${log}`,
     ...(resume ? seats.map((seat) => `  partial work: ${seat}`) : []),
     ...(resume ? [`  resume: ${resume}`] : []),
-    ...listed('other runners', others, 'disput status --json', 2),
+    ...listed('other runners', others, 2),
   ];
 }
 
@@ -101,35 +98,20 @@ export function statusLines(summary: Status): string[] {
   const pending = (review?.outcome === 'open' ? review.objections : objections).filter(
     ({ state }) => state !== 'closed',
   );
+  const texts = queued.map(({ text, next }) => `"${cut(text, 90)}"${next ? `, then ${next}` : ''}`);
+  const items = backlog.decisions.map((text, index) => `${index + 1}. ${cut(text)}`);
+  const rescues = rescued.map(({ what, restore }) => `${cut(what, 60)}: ${restore}`);
+  const others = branches.map((other) => `${other.branch}: ${standing(other)}`);
   return [
     ...headline(summary),
     ...reviewLines(summary),
-    ...listed('objections not closed', pending.map(objectionLine), 'disput log'),
-    ...listed(
-      queueHeading(summary),
-      queued.map(({ text, next }) => `"${clip(text, 90)}"${next ? `, then ${next}` : ''}`),
-      'disput status --json',
-      3,
-    ),
-    ...listed(
-      'decisions in the backlog (disput decide --item N "...")',
-      backlog.decisions.map((text, index) => `${index + 1}. ${clip(text)}`),
-      'disput status --json',
-      3,
-    ),
+    ...listed('objections not closed', pending.map(objectionLine), MOST, 'disput log'),
+    ...listed(queueHeading(summary), texts, 3),
+    ...listed('decisions in the backlog (disput decide --item N "...")', items, 3),
     ...(backlog.work ? [`backlog: ${count(backlog.work, 'item')} of work`] : []),
     ...runnerLines(summary),
-    ...listed(
-      'rescued work',
-      rescued.map(({ what, restore }) => `${clip(what, 60)}: ${restore}`),
-      'disput status --json',
-      2,
-    ),
-    ...listed(
-      'other branches',
-      branches.map((other) => `${other.branch}: ${standing(other)}`),
-      'disput status --json',
-    ),
+    ...listed('rescued work', rescues, 2),
+    ...listed('other branches', others),
     ...(configured && !summary.seat ? [`hooks: ${hooks ? 'live' : 'NOT live'}`] : []),
   ];
 }

@@ -9,6 +9,9 @@ export const trailersOf = ({ turn, participant, role }: Omit<TurnFields, 'next'>
   ['Disput-Role', role],
 ];
 
+export const trailerLines = (turn: Omit<TurnFields, 'next'> | undefined): string[] =>
+  turn ? trailersOf(turn).map((pair) => pair.join(': ')) : [];
+
 export function* trailers(turn: TurnFields, message: string): Iterable<Problem> {
   // Git looks for trailers in the last paragraph, and never in the first.
   const paragraphs = paragraphsOf(message);

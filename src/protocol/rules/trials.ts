@@ -1,6 +1,6 @@
 import { folderOf } from '../../base/paths.js';
 import type { Problem } from '../../base/problem.js';
-import { indent, listOf } from '../../base/text.js';
+import { indent, lastLines, listOf } from '../../base/text.js';
 import type { Check, Config } from '../../schema/types.js';
 import { isBinding, isWaived, type Ledger, labelOf, type Objection } from '../ledger.js';
 import { asksForHelp, isUsers, type TurnStep } from '../step.js';
@@ -28,6 +28,9 @@ export interface TrialResult {
 }
 
 export const passes = ({ code, timedOut }: TrialResult): boolean => code === 0 && !timedOut;
+
+export const describeEnding = ({ code, timedOut }: TrialResult): string =>
+  timedOut ? 'ran past limits.turn_seconds' : code === null ? 'was killed' : `exited ${code}`;
 
 export const proofTrial = (dispute: string, objection: Objection, when: 'raised' | 'fixed' | 'later'): Trial => ({
   rule: 'proof',
@@ -62,8 +65,7 @@ export function trialsOf({ turn, dispute, now, config }: TurnStep): Trial[] {
 /** `facts` are sentences that help to understand a failure. */
 export function judgeResult(trial: Trial, result: TrialResult, facts: string[] = []): Problem | undefined {
   const { code, timedOut, tail, outputFile } = result;
-  const ending = timedOut ? 'ran past limits.turn_seconds' : code === null ? 'was killed' : `exited ${code}`;
-  const lines = tail.trimEnd().slice(-4000).split('\n').slice(-40).join('\n');
+  const [ending, lines] = [describeEnding(result), lastLines(tail, 40, 4000)];
   const refuse = (message: string, fix: string): Problem => ({
     rule: trial.rule,
     message,

@@ -1,6 +1,6 @@
-import { count } from '../../../base/text.js';
+import { clip, count } from '../../../base/text.js';
 import type { Diff, FileDiff } from '../../../git/diff.js';
-import { clip, visible } from '../words.js';
+import { visible } from '../words.js';
 import { type Html, html } from './html.js';
 
 const FILE_LINES = 500;
