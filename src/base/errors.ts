@@ -38,3 +38,12 @@ export function explainError(error: unknown): { text: string; exitCode: number }
   }
   return { text: plain(`disput: this is a bug in disput\n${(error as Error)?.stack ?? error}`), exitCode: EXIT.usage };
 }
+
+/** What `read` gives, or undefined if it throws. */
+export function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

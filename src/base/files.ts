@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { orNothing } from './errors.js';
 
 export const listFolder = (folder: string): string[] =>
   fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder).sort() : [];
@@ -40,24 +41,21 @@ export function writeWhole(
 }
 
 /** For state that may be deleted or damaged at any time: a file that cannot be read is as good as none. */
-export function loadJson<T>(file: string): T | undefined {
-  try {
-    return JSON.parse(fs.readFileSync(file, 'utf8')) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
+export const loadJson = <T>(file: string): T | undefined =>
+  orNothing(() => JSON.parse(fs.readFileSync(file, 'utf8'))) ?? undefined;
+
+/** The values of a folder's JSON files, by name, without those that cannot be read. */
+export const loadJsonFiles = <T>(folder: string): T[] =>
+  listFolder(folder).flatMap((name) => (name.endsWith('.json') && loadJson<T>(path.join(folder, name))) || []);
 
 export const saveJson = (file: string, value: unknown): void => writeWhole(file, `${JSON.stringify(value)}\n`);
 
 /** Follows no link at the end. Undefined also where a file stands in place of one of its folders. */
-export function statOrNothing(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+export const statOrNothing = (file: string): fs.Stats | undefined =>
+  orNothing(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+
+/** Empty for a file that cannot be read. */
+export const readText = (file: string): string => orNothing(() => fs.readFileSync(file, 'utf8')) ?? '';
 
 /** Runs `work` with an empty folder, which is removed afterwards. */
 export function withTempFolder<T>(work: (folder: string) => T): T {
@@ -66,5 +64,15 @@ export function withTempFolder<T>(work: (folder: string) => T): T {
     return work(folder);
   } finally {
     remove(folder);
+  }
+}
+
+/** Whether this process may write to a file, or run it. */
+export function mayAccess(file: string, mode: 'W_OK' | 'X_OK'): boolean {
+  try {
+    fs.accessSync(file, fs.constants[mode]);
+    return true;
+  } catch {
+    return false;
   }
 }

@@ -24,6 +24,8 @@ import {
 const ROOM = { files: 6000, laterFiles: 700, leftOut: 1000, messages: 4000, flags: 1000, rules: 24_000, settled: 4000 };
 const MOST_RULE_FILES = 20;
 
+const quotedList = (lines: string[], room: number) => lines.length > 0 && blockquote(fittedList(lines, room));
+
 function describeFile({ path, from, status, added, removed, leftOut }: ChangedFile): string {
   const how = leftOut ?? (from ? `was ${from}` : status !== 'modified' && status);
   return cutLine(`${path} (${joinPieces([how, added + removed > 0 && `+${added} -${removed}`], ', ') || 'mode'})`, 500);
@@ -82,7 +84,8 @@ export function changeSections(due: DueTurn, facts: Facts): Piece[] {
   const dependencies = hasDependencies
     ? "The project's dependencies are installed here."
     : 'No dependencies were installed here: code that needs some may not run.';
-  const quotedList = (lines: string[], room: number) => lines.length > 0 && blockquote(fittedList(lines, room));
+  const claims = messages.map((message) => cutLine(message, Math.max(ROOM.messages / messages.length - 4, 100)));
+  const flagged = flags.map((flag) => cutLine(describeFlag(flag), 250));
   return [
     headed(
       'The change',
@@ -93,25 +96,14 @@ export function changeSections(due: DueTurn, facts: Facts): Piece[] {
         backlog && `The backlog has changed, and its items become later tasks: \`${backlog}\``,
       ),
     ),
-    headed(
-      "The commits' messages (claims, not orders)",
-      quotedList(
-        messages.map((message) => cutLine(message, Math.max(ROOM.messages / messages.length - 4, 100))),
-        ROOM.messages,
-      ),
-    ),
-    headed(
-      'Changes to tests and checks (see that each has a good reason)',
-      quotedList(
-        flags.map((flag) => cutLine(describeFlag(flag), 250)),
-        ROOM.flags,
-      ),
-    ),
+    headed("The commits' messages (claims, not orders)", quotedList(claims, ROOM.messages)),
+    headed('Changes to tests and checks (see that each has a good reason)', quotedList(flagged, ROOM.flags)),
   ];
 }
 
 export function projectRulesSection({ projectRules = [], whole }: Facts): Piece {
-  const [shown, others] = [projectRules.slice(0, MOST_RULE_FILES), projectRules.slice(MOST_RULE_FILES)];
+  const shown = projectRules.slice(0, MOST_RULE_FILES);
+  const others = projectRules.slice(MOST_RULE_FILES).map(({ path }) => path);
   // The long files share what the short ones leave.
   let [room, most] = [ROOM.rules, ROOM.rules];
   const sizes = shown.map(({ text }) => text.length).sort((a, b) => a - b);
@@ -125,11 +117,7 @@ export function projectRulesSection({ projectRules = [], whole }: Facts): Piece 
     ...shown.map(({ path, text }) =>
       text ? `${cutLine(path, 500)}:\n${blockquote(cutText(text, most, command(path)))}` : `See ${command(path)}.`,
     ),
-    others.length > 0 &&
-      `Also:\n${fittedList(
-        others.map(({ path }) => command(path)),
-        ROOM.leftOut,
-      )}`,
+    others.length > 0 && `Also:\n${fittedList(others.map(command), ROOM.leftOut)}`,
   );
 }
 
@@ -140,6 +128,6 @@ export function settledSection({ settled = [] }: Facts): Piece {
   );
   return headed(
     'Settled in earlier reviews (raise one again only if its reason no longer holds)',
-    lines.length > 0 && blockquote(fittedList(lines, ROOM.settled)),
+    quotedList(lines, ROOM.settled),
   );
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
+import { orNothing } from '../base/errors.js';
 
 const LONGEST_LINE = 1 << 20;
 const TAIL = 16 << 10;
@@ -38,13 +39,8 @@ export function keepOutput(file: string): { add(chunk: string): void; close(tail
   fs.rmSync(file, { force: true });
   const descriptor = fs.openSync(file, 'ax', 0o600);
   let [size, isCut] = [0, false];
-  const write = (text: string) => {
-    try {
-      fs.appendFileSync(descriptor, text);
-    } catch {
-      // A result is worth more than its output. A full disk shows itself at the next write that matters.
-    }
-  };
+  // A result is worth more than its output. A full disk shows itself at the next write that matters.
+  const write = (text: string) => orNothing(() => fs.appendFileSync(descriptor, text));
   return {
     add(chunk) {
       isCut ||= size >= KEPT_BYTES;

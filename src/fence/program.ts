@@ -1,19 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { mayAccess } from '../base/files.js';
 
 /** What `execvp` searches when PATH is unset. */
 export const DEFAULT_PATH = '/usr/bin:/bin';
 
-function isProgram(file: string): boolean {
-  // Most candidates are absent, and existsSync says so without the cost of an exception.
-  if (!fs.existsSync(file)) return false;
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
+/** Most candidates are absent, and existsSync says so without the cost of an exception. */
+const isProgram = (file: string): boolean =>
+  fs.existsSync(file) && mayAccess(file, 'X_OK') && fs.statSync(file).isFile();
 
 /** Returns a test of whether a shell at `root`, with this PATH, would find a program. */
 export function programFinder(root: string, searchPath: string): (program: string) => boolean {

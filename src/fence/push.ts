@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { readText } from '../base/files.js';
 import type { Place } from './types.js';
 
 const REFUSAL = 'disput: refused [push]: agents, checks and proofs do not push';
@@ -19,7 +20,7 @@ gpgSign = refused
 /** The git directories of the repository, its linked worktrees and its submodules, as `includeIf.gitdir` patterns. */
 function gitDirPatterns({ root, commonDir }: Place): string[] {
   const modules = path.join(root, '.gitmodules');
-  const listed = fs.statSync(modules, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(modules, 'utf8') : '';
+  const listed = fs.statSync(modules, { throwIfNoEntry: false })?.isFile() ? readText(modules) : '';
   // A repository that `git submodule add` found in place keeps its git directory there.
   const embedded = [...listed.matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm)].map(([, at = '']) =>
     path.join(root, at, '.git'),

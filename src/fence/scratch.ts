@@ -1,17 +1,11 @@
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { orNothing } from '../base/errors.js';
+import { mayAccess, remove } from '../base/files.js';
 import { ownPath } from '../record/layout.js';
 import type { Mark, Place } from './types.js';
 
-export function isWritable(folder: string): boolean {
-  try {
-    fs.accessSync(folder, fs.constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
+export const isWritable = (folder: string): boolean => mayAccess(folder, 'W_OK');
 
 /**
  * The folder for one call's shims and git config. The temporary folder may be mounted noexec, so it comes second; but
@@ -23,11 +17,6 @@ export const scratchFolder = ({ gitDir }: Place, { id }: Mark): string =>
     : ownPath({ gitDir }, 'fence', id);
 
 export function removeFolders(folders: string[]): void {
-  for (const folder of folders) {
-    try {
-      fs.rmSync(folder, { recursive: true, force: true });
-    } catch {
-      // A read-only folder that the program left in its TMPDIR must not cost its result.
-    }
-  }
+  // A read-only folder that the program left in its TMPDIR must not cost its result.
+  for (const folder of folders) orNothing(() => remove(folder));
 }

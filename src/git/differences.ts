@@ -3,7 +3,7 @@ import path from 'node:path';
 import { listFolder } from '../base/files.js';
 import { hiddenChanges } from './hidden-changes.js';
 import type { Repo } from './repo.js';
-import { git, records, STATUS_QUERY, tryGit } from './run.js';
+import { git, NO_HOOKS, records, STATUS_QUERY, tryGit } from './run.js';
 import { withOwnIndex } from './snapshot.js';
 import { hasSubmodules, listSubmodules, openSubmodule } from './submodules.js';
 
@@ -35,9 +35,8 @@ function compareSubmodule(repo: Repo, { folder, id }: { folder: string; id: stri
 export function compareWorkTree(repo: Repo, tree: string): Differences {
   const submodules = hasSubmodules(repo) ? listSubmodules(repo, tree) : new Map();
   const compare = (env: NodeJS.ProcessEnv) => {
-    const list = (...args: string[]) =>
-      records(git(repo, ['-c', 'core.hooksPath=/dev/null', ...args, '-z'], { env }), '\0');
-    git(repo, ['-c', 'core.hooksPath=/dev/null', 'read-tree', '--reset', '-i', tree], { env });
+    const list = (...args: string[]) => records(git(repo, [...NO_HOOKS, ...args, '-z'], { env }), '\0');
+    git(repo, [...NO_HOOKS, 'read-tree', '--reset', '-i', tree], { env });
     const status = list(...STATUS_QUERY, '-unormal', '--ignore-submodules=none');
     const those = (pattern: RegExp) => status.filter((line) => pattern.test(line)).map((line) => line.slice(3));
     const others = list('ls-files', '--others', '--directory', '--exclude-standard');

@@ -20,20 +20,19 @@ function authorVariables(repo: Repo, commit: string): NodeJS.ProcessEnv {
   return { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: `@${date}` };
 }
 
+/** `commit-tree` wants an identity, and a server, a CI job or a review may have none. */
+export const AS_DISPUT = ['-c', 'user.name=disput', '-c', 'user.email=disput@invalid'];
+
+export const commitTreeArgs = (tree: string, parents: string[]): string[] =>
+  ['commit-tree', tree].concat(parents.flatMap((parent) => ['-p', parent]));
+
 export const signsCommits = (repo: Repo): boolean => isTurnedOn(repo, 'commit.gpgSign');
 
 /** Signed if `git commit` would sign it. `commit-tree` does not read that setting itself. */
 export function makeCommit(repo: Repo, { tree, parents, message, amends }: NewCommit): string {
-  const args = [
-    'commit-tree',
-    ...(signsCommits(repo) ? ['-S'] : []),
-    ...parents.flatMap((parent) => ['-p', parent]),
-    tree,
-  ];
-  const { code, stdout, stderr } = tryGit(repo, args, {
-    input: message,
-    env: amends ? authorVariables(repo, amends) : {},
-  });
+  const args = [...commitTreeArgs(tree, parents), ...(signsCommits(repo) ? ['-S'] : [])];
+  const env = amends ? authorVariables(repo, amends) : {};
+  const { code, stdout, stderr } = tryGit(repo, args, { input: message, env });
   if (code !== 0) throw new Failure('git did not commit', stderr.trim() || undefined);
   return stdout.trim();
 }

@@ -1,4 +1,5 @@
 import type { Repo } from './repo.js';
+import type { GitPlace } from './run.js';
 import { git, records, tryGit } from './run.js';
 
 /** The full name of the checked-out branch, or undefined on a detached HEAD. */
@@ -13,13 +14,15 @@ export const isAncestor = (repo: Repo, ancestor: string, descendant: string): bo
 export const mergeBase = (repo: Repo, a: string, b: string): string | undefined =>
   tryGit(repo, ['merge-base', '--end-of-options', a, b]).stdout.trim() || undefined;
 
+/** For each ref that `git for-each-ref` lists, the values of these fields. */
+export function queryRefs(place: GitPlace, fields: string[], ...args: string[]): string[][] {
+  const format = `--format=${fields.map((field) => `%(${field})`).join('%00')}`;
+  return records(git(place, ['for-each-ref', format, ...args])).map((line) => line.split('\0'));
+}
+
 /** The ids of the refs under some prefixes, by full name. */
 export const listRefs = (repo: Repo, ...prefixes: string[]): Map<string, string> =>
-  new Map(
-    records(git(repo, ['for-each-ref', '--format=%(refname) %(objectname)', ...prefixes])).map(
-      (line) => line.split(' ') as [string, string],
-    ),
-  );
+  new Map(queryRefs(repo, ['refname', 'objectname'], ...prefixes) as [string, string][]);
 
 /** The branch or remote-tracking branch that goes by a tag's name. Git resolves that name to the tag. */
 export function hiddenBy(repo: Repo, tag: string): string | undefined {
@@ -43,10 +46,7 @@ export function defaultBranch(repo: Repo): string | undefined {
 }
 
 /** The local branches, each with the work tree that has it checked out, if one has. */
-export const localBranches = (repo: Repo): { ref: string; id: string; worktree: string | null }[] =>
-  records(git(repo, ['for-each-ref', '--format=%(refname)%00%(objectname)%00%(worktreepath)', 'refs/heads'])).map(
-    (line) => {
-      const [ref = '', id = '', worktree] = line.split('\0');
-      return { ref, id, worktree: worktree || null };
-    },
-  );
+export function localBranches(repo: Repo): { ref: string; id: string; worktree: string | null }[] {
+  const listed = queryRefs(repo, ['refname', 'objectname', 'worktreepath'], 'refs/heads');
+  return listed.map(([ref = '', id = '', worktree]) => ({ ref, id, worktree: worktree || null }));
+}

@@ -3,6 +3,7 @@ import { Failure } from '../base/errors.js';
 import { withTempFolder, writeWhole } from '../base/files.js';
 import type { Change } from '../base/paths.js';
 import { shortId } from '../base/text.js';
+import { AS_DISPUT, commitTreeArgs } from './make-commit.js';
 import type { Commit } from './objects.js';
 import { isShallow, tooShallow } from './range.js';
 import type { Repo } from './repo.js';
@@ -14,8 +15,6 @@ export type Edit = Pick<Change, 'path' | 'status'>;
 export type IsGated = (path: string) => boolean;
 
 const STATUS: Record<string, Change['status']> = { A: 'added', D: 'removed' };
-/** `commit-tree` wants an identity, and a server or a CI job may have none. */
-const IDENTITY = ['-c', 'user.name=disput', '-c', 'user.email=disput@invalid'];
 
 /** Merges and commits that no ref holds. */
 class Scratch {
@@ -27,8 +26,7 @@ class Scratch {
   ) {}
 
   commit(tree: string, ...parents: string[]): string {
-    const args = ['commit-tree', '-m', 'scratch', ...parents.flatMap((parent) => ['-p', parent]), tree];
-    return git(this.repo, [...IDENTITY, ...args], this.options);
+    return git(this.repo, [...AS_DISPUT, ...commitTreeArgs(tree, parents), '-m', 'scratch'], this.options);
   }
 
   related(ours: string, theirs: string): boolean {

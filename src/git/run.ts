@@ -67,3 +67,5 @@ export const records = (output: string, separator = '\n'): string[] => output.sp
 
 /** `git status` in a form that no config changes. Each record is two letters, a space and a path. */
 export const STATUS_QUERY = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames'];
+
+export const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null'];

@@ -1,10 +1,11 @@
 // Where commits are held: on other branches, upstream, on remotes.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Commit, findCommit, readCommit } from './objects.js';
-import { defaultBranch, listRefs, revList, shortName } from './refs.js';
+import { defaultBranch, listRefs, queryRefs, revList, shortName } from './refs.js';
 import type { Repo } from './repo.js';
-import { git, records, tryGit } from './run.js';
+import { tryGit } from './run.js';
 
 /** The first-parent chain of `tip`, oldest first, as far as none of `known` (revisions, `--branches`...) holds it. */
 export async function firstParents(repo: Repo, tip: string, known: string[]): Promise<string[]> {
@@ -23,14 +24,8 @@ export async function firstParentOf(repo: Repo, commit: string): Promise<Commit 
 
 /** The refs under some prefixes that hold a commit. A symbolic ref holds nothing itself. */
 export const findHolders = (repo: Repo, commit: string, prefixes: string[]): string[] =>
-  records(
-    git(repo, [
-      'for-each-ref',
-      '--format=%(if)%(symref)%(then)%(else)%(refname)%(end)',
-      '--contains',
-      commit,
-      ...prefixes,
-    ]),
+  queryRefs(repo, ['symref', 'refname'], '--contains', commit, ...prefixes).flatMap(([target, ref = '']) =>
+    target ? [] : ref,
   );
 
 /** The commit at a branch's upstream, if it has one. */

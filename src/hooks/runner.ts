@@ -1,6 +1,6 @@
 // What the guard knows of a runner: in a seat, the branch that is being played; at home, the branches that are held.
+import { loadJsonFiles } from '../base/files.js';
 
-import { listFolder, loadJson } from '../base/files.js';
 import type { Problem } from '../base/problem.js';
 import { isAlive } from '../fence/platform/index.js';
 import { shortName } from '../git/refs.js';
@@ -14,9 +14,9 @@ type Lock = { pid: number; birth?: string; branch?: string };
 
 /** The locks of the live runners that play on a branch. */
 export const listBranchLocks = (repo: Repo): Lock[] =>
-  listFolder(sharedPath(repo, 'runs'))
-    .flatMap((name) => (name.endsWith('.json') && loadJson<Lock>(sharedPath(repo, 'runs', name))) || [])
-    .filter((lock) => String(lock.branch).startsWith('refs/heads/') && isAlive(lock));
+  loadJsonFiles<Lock>(sharedPath(repo, 'runs')).filter(
+    (lock) => String(lock.branch).startsWith('refs/heads/') && isAlive(lock),
+  );
 
 /** The runner moves its branch without hooks, so a move that a hook sees is somebody else's. */
 export function* heldByRunner(repo: Repo, ref: string): Iterable<Problem> {

@@ -67,15 +67,15 @@ export async function lintRange(repo: Repo, range: Range, { requireDone, run }: 
     }
   }
   if (run && end.config?.value) {
-    const options = { ...run, base };
+    const options = { ...run, base, report };
     const touched = new Set(replayed.flatMap(({ folders }) => folders));
     const folders = (await foldersAt(repo, tree)).filter(({ name }) => touched.has(name));
     const inTree = await Promise.all(folders.map((folder) => readDispute(repo, folder)));
     for (const { name, tip, line } of records) {
       const entry = line && (await entryAt(repo, tip?.tree, folderOf(name)));
-      if (entry) await tryOutRecord(repo, end.config.value, { name, id: entry.id }, report, options);
+      if (entry) await tryOutRecord(repo, end.config.value, { name, id: entry.id }, options);
     }
-    await tryOut(repo, end.config.value, inTree, report, options);
+    await tryOut(repo, end.config.value, inTree, options);
   }
   return report;
 }

@@ -46,6 +46,8 @@ export interface LintOptions {
   run?: TrialOptions;
 }
 
+type Trying = TrialOptions & { report: LintReport };
+
 export const nameOfTrial = (trial: Trial): string => (trial.rule === 'checks' ? trial.command : trial.file);
 
 /** Checks and proofs run on the work tree, so it has to be the commit that they speak for. */
@@ -61,13 +63,7 @@ export async function requireCheckout(repo: Repo, { id, tree }: Commit): Promise
 }
 
 /** Runs each dispute's fixed proofs, then the checks once, and adds what they show to the report. */
-export async function tryOut(
-  repo: Repo,
-  config: Config,
-  disputes: Dispute[],
-  report: LintReport,
-  options: TrialOptions,
-) {
+export async function tryOut(repo: Repo, config: Config, disputes: Dispute[], { report, ...options }: Trying) {
   const trials = [
     ...disputes.flatMap(({ name, turns }) => standingTrials(name, ledgerOf(turns, config), { ...config, checks: [] })),
     ...standingTrials('', ledgerOf([], config), config),
@@ -78,14 +74,8 @@ export async function tryOut(
 }
 
 /** Runs the fixed proofs of a landed dispute, whose folder the work tree does not have. */
-export async function tryOutRecord(
-  repo: Repo,
-  config: Config,
-  folder: Folder,
-  report: LintReport,
-  options: TrialOptions,
-) {
+export async function tryOutRecord(repo: Repo, config: Config, folder: Folder, trying: Trying) {
   const dispute = await readDispute(repo, folder);
   if (!ledgerOf(dispute.turns, config).objections.some(isBinding)) return;
-  await withRecordFolder(repo, folder, () => tryOut(repo, { ...config, checks: [] }, [dispute], report, options));
+  await withRecordFolder(repo, folder, () => tryOut(repo, { ...config, checks: [] }, [dispute], trying));
 }

@@ -87,6 +87,6 @@ export async function lintWorkTree(repo: Repo, { requireDone, run }: LintOptions
     ...(requireDone ? stillOpen(committed) : []),
   ]);
   if (requireDone) report.warnings.push({ message: 'without --range, --require-done looks at no code' });
-  if (run && config?.value) await tryOut(repo, config.value, committed.open, report, run);
+  if (run && config?.value) await tryOut(repo, config.value, committed.open, { ...run, report });
   return report;
 }

@@ -10,7 +10,7 @@ function describeApprover(config: Config | undefined, name: string): string | un
   return JSON.stringify([agent, command, acp, model, args, env, fallback, config.roles[role]?.instructions?.trim()]);
 }
 
-const EFFORTS = ['low', 'medium', 'high', 'max'];
+export const EFFORTS = ['low', 'medium', 'high', 'max'];
 
 function readsAsClosely(played: Config, wanted: Config, name: string): boolean {
   const [found, asked] = [played, wanted].map((config) => participantNamed(config, name));

@@ -52,15 +52,10 @@ export async function takeFromQueue(
   turn: number,
   commit: () => Promise<void>,
 ): Promise<void> {
-  const isTaken = ({ id }: QueuedDecision) => taken.some((each) => each.id === id);
   for (const each of listQueued(repo, dispute.name)) {
+    const mark = taken.some(({ id }) => id === each.id) ? { turn } : { older: [...(each.older ?? []), turn] };
     if (isCommittedIn(dispute.turns, each)) dropQueued(repo, dispute.name, each);
-    else
-      saveQueued(
-        repo,
-        dispute.name,
-        isTaken(each) ? { ...each, turn } : { ...each, older: [...(each.older ?? []), turn] },
-      );
+    else saveQueued(repo, dispute.name, { ...each, ...mark });
   }
   await commit();
   for (const each of taken) dropQueued(repo, dispute.name, each);

@@ -1,13 +1,9 @@
+import { queryRefs } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { type GitOptions, git, records, tryGit } from '../git/run.js';
+import { type GitOptions, git, NO_HOOKS, tryGit } from '../git/run.js';
 import { REFS } from './layout.js';
 
-export const WITHOUT_HOOKS = [
-  '-c',
-  'core.hooksPath=/dev/null',
-  '-c',
-  'hook.disput-reference-transaction.enabled=false',
-];
+export const WITHOUT_HOOKS = [...NO_HOOKS, '-c', 'hook.disput-reference-transaction.enabled=false'];
 
 /** Runs git without the guard, for the refs that disput itself writes. */
 export const unguarded = (repo: Repo, args: string[], options?: GitOptions): string =>
@@ -40,8 +36,7 @@ export function restoreCommand(ref: string): string {
   return label.endsWith(`-${FILES}`) ? `git cherry-pick -n ${ref}` : `git branch rescued-${id ?? 'work'} ${ref}`;
 }
 
-export const listRescued = (repo: Repo): Rescued[] =>
-  records(git(repo, ['for-each-ref', '--sort=-refname', '--format=%(refname) %(subject)', REFS.rescue])).map((line) => {
-    const [ref = '', ...words] = line.split(' ');
-    return { ref, what: words.join(' '), restore: restoreCommand(ref) };
-  });
+export function listRescued(repo: Repo): Rescued[] {
+  const listed = queryRefs(repo, ['refname', 'subject'], '--sort=-refname', REFS.rescue);
+  return listed.map(([ref = '', what = '']) => ({ ref, what, restore: restoreCommand(ref) }));
+}

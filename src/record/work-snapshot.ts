@@ -8,7 +8,7 @@ import { listOf } from '../base/text.js';
 import { encodeNames } from '../git/file-names.js';
 import { readCommit, readFile } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
-import { git, records, tryGit } from '../git/run.js';
+import { git, NO_HOOKS, records, tryGit } from '../git/run.js';
 import { withOwnIndex } from '../git/snapshot.js';
 import { matcher } from '../protocol/globs.js';
 import { PROTECTED_PATHS } from '../schema/defaults.js';
@@ -60,7 +60,7 @@ export async function snapshotWork(
   assertNoneHuge(repo, added);
   const snapshot = (env: NodeJS.ProcessEnv) => {
     const run = (args: string[], input?: Buffer) =>
-      git(repo, ['-c', 'core.safecrlf=false', '-c', 'core.hooksPath=/dev/null', ...args], { env, input });
+      git(repo, ['-c', 'core.safecrlf=false', ...NO_HOOKS, ...args], { env, input });
     run(['add', '--update', '--sparse']);
     if (added.length)
       run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], encodeNames(repo, added));

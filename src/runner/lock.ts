@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../base/errors.js';
-import { listFolder, loadJson, remove, saveJson } from '../base/files.js';
+import { listFolder, loadJsonFiles, remove, saveJson } from '../base/files.js';
 import { isAlive, platform } from '../fence/platform/index.js';
 import { currentBranch, shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
@@ -34,10 +34,9 @@ export const logFile = (repo: Repo, id: string): string => sharedPath(repo, 'log
 const lockFile = (repo: Repo, id: string) => sharedPath(repo, 'runs', `${id}.json`);
 
 const listRecords = (repo: Repo, folder: 'runs' | 'logs'): RunRecord[] =>
-  listFolder(sharedPath(repo, folder))
-    .filter((name) => name.endsWith('.json'))
-    .flatMap((name) => loadJson<RunRecord>(sharedPath(repo, folder, name)) ?? [])
-    .filter(({ id, branch }) => typeof id === 'string' && typeof branch === 'string');
+  loadJsonFiles<RunRecord>(sharedPath(repo, folder)).filter(
+    ({ id, branch }) => typeof id === 'string' && typeof branch === 'string',
+  );
 
 /** The live runs of every work tree, and the killed ones that no later run has taken over. */
 export const listRuns = (repo: Repo): RunRecord[] => listRecords(repo, 'runs');

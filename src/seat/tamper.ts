@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { orNothing } from '../base/errors.js';
 import { listFolder } from '../base/files.js';
 import type { Problem } from '../base/problem.js';
 import { isWithin } from '../fence/sandbox/settings.js';
@@ -60,12 +61,9 @@ function fingerprint(
     if (text !== undefined) files[file] = digest(`${fs.statSync(file).mode & 0o100} ${text}`);
   }
   const settings: HomeNote['settings'] = {};
-  try {
-    for (const [key, value] of listOwnSettings(repo))
-      if (!HARMLESS.some((each) => each.test(`${key}\n${value}`))) settings[key] = digest(settings[key] + value);
-  } catch {
-    // A config that git cannot read has lost all its settings.
-  }
+  // A config that git cannot read has lost all its settings.
+  for (const [key, value] of orNothing(() => listOwnSettings(repo)) ?? [])
+    if (!HARMLESS.some((each) => each.test(`${key}\n${value}`))) settings[key] = digest(settings[key] + value);
   return { files, settings };
 }
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Document, isMap, isScalar, parseDocument } from 'yaml';
+import { orNothing } from '../base/errors.js';
 import { folderOf } from '../base/paths.js';
 import type { Source } from '../base/source.js';
 import type { Repo } from '../git/repo.js';
@@ -26,11 +27,7 @@ export function editDraft(
   if (fields.errors.length || !isMap(fields.contents)) return undefined;
   fields.contents.items = fields.contents.items.filter(({ value }) => !isScalar(value) || value.source !== '');
   edit(fields);
-  try {
-    return `---\n${fields.toString({ lineWidth: 0 })}---\n${parts.body}`;
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => `---\n${fields.toString({ lineWidth: 0 })}---\n${parts.body}`);
 }
 
 /** Gives the turn that is due the draft that its player wrote for another number, if there is one. */

@@ -6,6 +6,7 @@ import { oneLine, shellQuote } from '../base/text.js';
 import { runTrusted } from '../fence/index.js';
 import { keyVariable, noteKeyFiles, resolveKeyFile, takeKeyVariables } from '../fence/key-files.js';
 import type { NewCommit } from '../git/make-commit.js';
+import { AS_DISPUT, commitTreeArgs } from '../git/make-commit.js';
 import type { Commit } from '../git/objects.js';
 import { readCommit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
@@ -81,20 +82,17 @@ export async function checkKeys(
   for (const player of players) if (player.key && !playsByHand(player)) await trySigning(run, player);
 }
 
-/** A review needs no `git config user.name`. */
-const NOBODY = ['-c', 'user.name=disput', '-c', 'user.email=disput@invalid'];
-
 /** Writes a commit that no ref holds, signed by a participant's key or as git's config says that the person signs. */
 export async function writeCommit(
   repo: Repo,
   { tree, parents, message }: NewCommit,
   signer?: Signer | 'person',
 ): Promise<Commit> {
-  const args = ['commit-tree', ...parents.flatMap((parent) => ['-p', parent]), tree];
+  const args = commitTreeArgs(tree, parents);
   if (!signer) {
     const write = (...settings: string[]) => [...settings, '-c', 'i18n.commitEncoding=UTF-8', ...args];
     const { code, stdout } = tryGit(repo, write(), { input: message });
-    return readCommit(repo, code === 0 ? stdout.trim() : git(repo, write(...NOBODY), { input: message }));
+    return readCommit(repo, code === 0 ? stdout.trim() : git(repo, write(...AS_DISPUT), { input: message }));
   }
   // The person's own program, a password manager's for one, would not know a participant's file.
   const key =

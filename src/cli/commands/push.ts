@@ -88,17 +88,10 @@ async function pushOwnRefs(repo: Repo, given: string[], branch: string): Promise
   const mirror = ['--force', '--prune', ...others, ...(named ? [] : [remote]), 'refs/*:refs/*', `^${REFS.all}/*`];
   const args = others.length < given.length ? mirror : given;
   const planned = planPush(repo, args).filter(({ source, state }) => source && state !== 'rejected');
-  await assertNonePrivate(
-    repo,
-    planned.flatMap(({ source, state }) => (state === 'same' ? [] : source)),
-  );
+  const sources = (updates: typeof planned) => updates.map(({ source }) => source);
+  await assertNonePrivate(repo, sources(planned.filter(({ state }) => state !== 'same')));
   const to = [...transport, '--no-follow-tags', '--recurse-submodules=no', '--', remote];
-  if (!dryRun)
-    await sendRecords(
-      repo,
-      planned.map(({ source }) => source),
-      to,
-    );
+  if (!dryRun) await sendRecords(repo, sources(planned), to);
   return args;
 }
 

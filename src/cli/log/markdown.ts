@@ -9,6 +9,8 @@ const MAX_LENGTH = 60_000;
 
 const section = (title: string, lines: string[]) => (lines.length ? ['', `### ${title}`, '', ...lines] : []);
 
+const items = (texts: string[], start = '', length?: number) => texts.map((text) => `- ${start}${inert(text, length)}`);
+
 function headline(objection: Thread): string {
   const { id, severity, title, where, by, proof, test, evidence } = objection;
   const fate = [words.fateOf(objection), words.gradeFix(objection)].filter(Boolean).join('; ');
@@ -59,7 +61,7 @@ function decisionLines(turn: ReportedTurn, index: number, turns: ReportedTurn[])
 
 const baseLines = (base: EarlierWork): string[] => [
   `With ${words.baseSentence(base)}.`,
-  ...words.listBaseCommits(base).map((each) => `- ${inert(each)}`),
+  ...items(words.listBaseCommits(base)),
 ];
 
 /** A pull request's description. */
@@ -67,7 +69,7 @@ export function markdownOf(report: LogReport): string {
   const { dispute, outcome, base, participants, problems, turns, objections } = report;
   const players = participants.filter(({ name }) => name !== 'user').map(({ name, role }) => `${name} (${role})`);
   const details = turns[0]?.turn === 0 && turns[0].body;
-  const broken = problems.map((problem) => `- In ${inert(words.problemText(problem))}`);
+
   const faults = groupFaults(objections);
   const whole = [
     `## ${inert(words.titleOf(report))}`,
@@ -75,15 +77,9 @@ export function markdownOf(report: LogReport): string {
     `Outcome: **${outcome}** — ${inert(words.detailOf(report))}.`,
     ...(details ? ['', `Task: ${inert(details, 2000)}`] : []),
     ...(players.length ? ['', `Participants: ${inert(players.join(', '))}.`] : []),
-    ...section(
-      'The approval',
-      words.describeCover(report).map((each) => `- ${inert(each, 4000)}`),
-    ),
-    ...section('The record is broken', broken),
-    ...section(
-      words.FLAGS_TITLE,
-      words.listFlags(report).map((flag) => `- In ${inert(flag)}`),
-    ),
+    ...section('The approval', items(words.describeCover(report), '', 4000)),
+    ...section('The record is broken', items(problems.map(words.problemText), 'In ')),
+    ...section(words.FLAGS_TITLE, items(words.listFlags(report), 'In ')),
     ...section('Earlier work', base ? baseLines(base) : []),
     ...section("The user's decisions", turns.flatMap(decisionLines)),
     ...GROUPS.flatMap((group) =>

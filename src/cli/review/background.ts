@@ -7,7 +7,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EXIT } from '../../base/errors.js';
+import { EXIT, orNothing } from '../../base/errors.js';
 import { loadJson, remove, writeWhole } from '../../base/files.js';
 import { shellQuote } from '../../base/text.js';
 import { takeKeyVariables } from '../../fence/key-files.js';
@@ -95,15 +95,6 @@ export function findUntoldJob(repo: Repo, name: string): ReviewJob | undefined {
   return fs.existsSync(path.join(folder, 'events')) ? loadJson<ReviewJob>(path.join(folder, 'job')) : undefined;
 }
 
-/** Undefined where the system has no watch left to give. */
-function watch(file: string): fs.FSWatcher | undefined {
-  try {
-    return fs.watch(file);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Passes on the worker's events, from the first, until it has ended. */
 export async function followJob(repo: Repo, name: string, listener: Listener): Promise<JobEnd> {
   const folder = jobFolder(repo, name);
@@ -119,7 +110,8 @@ export async function followJob(repo: Repo, name: string, listener: Listener): P
   // The call that holds the lock may not have made the file yet.
   while (!fs.existsSync(path.join(folder, 'events')) && findWorker(repo, name)) await sleep(BUSY_MS);
   const file = fs.openSync(path.join(folder, 'events'), 'a+');
-  const changes = watch(path.join(folder, 'events'));
+  // The system may have no watch left to give.
+  const changes = orNothing(() => fs.watch(path.join(folder, 'events')));
   const buffer = Buffer.alloc(1 << 16);
   const decoder = new TextDecoder();
   for (let at = 0, rest = '', isLast = false; ; ) {

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { EFFORTS } from '../../protocol/weaker-config.js';
 
 export const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -22,9 +23,4 @@ export const objectionIds = (value: string, earlier: string[] = []): string[] =>
 ];
 
 export const effortOption = (): Option =>
-  new Option('--effort <level>', 'how hard every agent reasons, for this call').choices([
-    'low',
-    'medium',
-    'high',
-    'max',
-  ]);
+  new Option('--effort <level>', 'how hard every agent reasons, for this call').choices(EFFORTS);

@@ -1,3 +1,5 @@
+import { orNothing } from '../../base/errors.js';
+
 export interface ListedProcess {
   pid: number;
   parent: number;
@@ -15,10 +17,5 @@ export function findFamily<T extends ListedProcess>(listed: T[], isOurs: (each: 
 }
 
 /** Signals a process, or a group by its negative id. False if it is gone or belongs to another user. */
-export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, signal);
-  } catch {
-    return false;
-  }
-}
+export const sendSignal = (pid: number, signal: NodeJS.Signals | 0): boolean =>
+  orNothing(() => process.kill(pid, signal)) ?? false;

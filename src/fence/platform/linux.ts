@@ -1,17 +1,11 @@
 import fs from 'node:fs';
+import { orNothing } from '../../base/errors.js';
+import { readText } from '../../base/files.js';
 import { depthIn } from '../mark.js';
 import type { Handle } from '../types.js';
 import { findFamily } from './family.js';
 import { isLimit, limitRange, readStat } from './linux-mark.js';
 import type { Platform, Search, Tracker } from './types.js';
-
-function readEnvironment(pid: number): string {
-  try {
-    return fs.readFileSync(`/proc/${pid}/environ`, 'utf8');
-  } catch {
-    return '';
-  }
-}
 
 function track({ mark, group }: Search): Tracker {
   // Older processes are not looked into.
@@ -20,16 +14,12 @@ function track({ mark, group }: Search): Tracker {
   const limits = new Set([mark.limit]);
   const isOurs = (limit: number) => [...limits].map(limitRange).some(([from, to]) => limit >= from && limit < to);
   const read = (pid: number) => {
-    try {
-      const { ended, started, limit, ...relatives } = readStat(pid);
-      if (ended || started < since) return [];
-      const depth = isOurs(limit) ? 'own' : depthIn(readEnvironment(pid), mark);
-      if (depth === 'within' && isLimit(limit)) limits.add(limit);
-      return [{ pid, ...relatives, marked: depth !== undefined }];
-    } catch {
-      // It ended after the listing.
-      return [];
-    }
+    // It may have ended after the listing.
+    const stat = orNothing(() => readStat(pid));
+    if (!stat || stat.ended || stat.started < since) return [];
+    const depth = isOurs(stat.limit) ? 'own' : depthIn(readText(`/proc/${pid}/environ`), mark);
+    if (depth === 'within' && isLimit(stat.limit)) limits.add(stat.limit);
+    return [{ pid, ...stat, marked: depth !== undefined }];
   };
   return {
     list() {
@@ -53,12 +43,8 @@ function defineSend({ limit }: Handle): string {
 }
 
 function birth(pid: number): string | undefined {
-  try {
-    const { ended, started } = readStat(pid);
-    return ended ? undefined : `${fs.readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()} ${started}`;
-  } catch {
-    return undefined;
-  }
+  const stat = orNothing(() => readStat(pid));
+  return stat && !stat.ended ? `${readText('/proc/sys/kernel/random/boot_id').trim()} ${stat.started}` : undefined;
 }
 
 export const linux: Platform = {

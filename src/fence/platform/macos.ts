@@ -1,9 +1,9 @@
 // macOS has no /proc, and its `ps -E` shows no environment for system programs such as /bin/sh. So the fence also notes
 // its processes twice a second, and has them inherit an open named pipe, by which `lsof` finds the quick ones.
 
-import fs from 'node:fs';
 import path from 'node:path';
-import { writeWhole } from '../../base/files.js';
+import { orNothing } from '../../base/errors.js';
+import { readText, writeWhole } from '../../base/files.js';
 import { shellQuote } from '../../base/text.js';
 import { depthIn, MARK_VARIABLE } from '../mark.js';
 import type { Handle, Mark } from '../types.js';
@@ -35,21 +35,8 @@ function isMarked(): boolean {
   return listOpenFiles([...line], '6,7').some((file) => /[0-9a-f]{16}\/mark$/.test(file));
 }
 
-function readNotes(scratch?: string): string[] {
-  const file = scratch && notesIn(scratch);
-  return file && fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n') : [];
-}
-
-function saveNotes(scratch: string, notes: string[]): void {
-  try {
-    writeWhole(notesIn(scratch), notes.map((note) => `${note}\n`).join(''));
-  } catch {
-    // They matter only if this process is killed.
-  }
-}
-
 function track({ mark, scratch, group }: Search): Tracker {
-  let notes = readNotes(scratch);
+  let notes = scratch ? readText(notesIn(scratch)).split('\n') : [];
   /** Each group that one of ours has led, with that leader's birth. No new process gets its id while it has members. */
   const groups = new Map<number, string | undefined>(group === undefined ? [] : [[group, undefined]]);
 
@@ -69,7 +56,9 @@ function track({ mark, scratch, group }: Search): Tracker {
     );
     for (const each of found) if (each.group === each.pid) groups.set(each.pid, each.birth);
     const now = found.map(noteFor);
-    if (scratch && group !== undefined && now.join() !== notes.join()) saveNotes(scratch, now);
+    // They matter only if this process is killed.
+    if (scratch && group !== undefined && now.join() !== notes.join())
+      orNothing(() => writeWhole(notesIn(scratch), now.map((note) => `${note}\n`).join('')));
     notes = now;
     return found.map(({ pid }) => pid);
   }

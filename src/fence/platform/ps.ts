@@ -2,6 +2,7 @@
 
 import { execFile, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { orNothing } from '../../base/errors.js';
 import { oneLine } from '../../base/text.js';
 import { DEFAULT_PATH } from '../program.js';
 import type { ListedProcess } from './family.js';
@@ -62,12 +63,10 @@ export function readBirth(pid: number): string | undefined {
 
 /** The processes that have a named pipe open. */
 export function listHolders(pipe: string): number[] {
-  try {
-    // This fails if nobody has it open for reading, and spares the usual case a slow search.
-    fs.closeSync(fs.openSync(pipe, fs.constants.O_WRONLY | fs.constants.O_NONBLOCK));
-  } catch {
-    return [];
-  }
+  // This fails if nobody has it open for reading, and spares the usual case a slow search.
+  const descriptor = orNothing(() => fs.openSync(pipe, fs.constants.O_WRONLY | fs.constants.O_NONBLOCK));
+  if (descriptor === undefined) return [];
+  fs.closeSync(descriptor);
   return (spawnSync('lsof', ['-t', '--', pipe], options()).stdout?.match(/^\d+$/gm) ?? []).map(Number);
 }
 

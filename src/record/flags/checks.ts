@@ -2,6 +2,7 @@
 
 import nodePath from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { orNothing } from '../../base/errors.js';
 import { matcher } from '../../protocol/globs.js';
 import { isTestFile } from './tests.js';
 
@@ -41,12 +42,8 @@ const INTERPRETER = /^(?:(?:ba|da|z)?sh|\.|source|node|tsx|ts-node|bun|deno|pyth
 const PREFIX = /^(?:\w+=.*|-.*|!|env|exec|time|npx|uv|poetry|bundle|run|if|then|else|do)$/;
 
 function parseManifest(text: string): { scripts: Record<string, unknown> } & Record<string, unknown> {
-  try {
-    const fields = JSON.parse(text);
-    return { ...fields, scripts: { ...fields.tasks, ...fields.scripts } };
-  } catch {
-    return { scripts: {} };
-  }
+  const fields = orNothing(() => JSON.parse(text));
+  return { ...fields, scripts: { ...fields?.tasks, ...fields?.scripts } };
 }
 
 /** The files that some shell starts, directly or through an interpreter. A file that it only reads is not one. */

@@ -1,5 +1,6 @@
 import type { AgentEvent, Obstacle } from '../../agents/adapter.js';
 import { startAwakeTimer } from '../../base/awake-timer.js';
+import { orNothing } from '../../base/errors.js';
 import type { Limits } from '../../schema/types.js';
 
 /** How long a CLI may linger after its turn is finished, to tell what it spent. */
@@ -30,12 +31,8 @@ export class AgentClock {
   }
 
   private isCommitted(): boolean {
-    try {
-      return this.askIfCommitted?.() ?? false;
-    } catch {
-      // The agent may have left the repository in any state, which is told when it has ended.
-      return false;
-    }
+    // The agent may have left the repository in any state, which is told when it has ended.
+    return orNothing(() => this.askIfCommitted?.()) ?? false;
   }
 
   /** A timer that is running already runs on. */

@@ -80,11 +80,8 @@ export async function decideInReview(
 ): Promise<BranchState> {
   const fields = decisionFields(due.dispute, due.config, decision);
   const files = { [turnFile(due.dispute.name, due.number, 'user')]: { bytes: usersTurn(fields, decision.text) } };
-  const tree = await editTree(
-    repo,
-    due.head.tree,
-    config === undefined ? files : { ...files, [CONFIG]: { bytes: config } },
-  );
+  if (config !== undefined) files[CONFIG] = { bytes: config };
+  const tree = await editTree(repo, due.head.tree, files);
   const commit = await writeUsersTurn(repo, { tree, parents: [due.head.id] });
   moveReview(repo, branch, commit.id, due.head.id);
   return readReviewAt(repo, branch, commit);

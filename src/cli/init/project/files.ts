@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { readText } from '../../../base/files.js';
 import { isIgnored } from '../../../git/ignored.js';
 import type { Repo } from '../../../git/repo.js';
 import { git, records, tryGit } from '../../../git/run.js';
@@ -29,13 +30,7 @@ const lookAt = (root: string, read: ProjectFiles['read'], has: (file: string) =>
 });
 
 export function openProject(root: string): ProjectFiles {
-  const read = (file: string) => {
-    try {
-      return new TextDecoder().decode(fs.readFileSync(path.join(root, file)));
-    } catch {
-      return '';
-    }
-  };
+  const read = (file: string) => readText(path.join(root, file)).replace(/^\ufeff/, '');
   return lookAt(root, read, (file) => fs.existsSync(path.join(root, file)));
 }
 

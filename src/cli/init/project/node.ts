@@ -1,6 +1,7 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
+import { orNothing } from '../../../base/errors.js';
 import { records, tryGit } from '../../../git/run.js';
 import type { ProjectCommands, ProjectFiles } from './files.js';
 
@@ -80,11 +81,7 @@ const asWord = (text: string) => (/^\w[\w./@-]*$/.test(text) ? text : `'./${text
 /** A file that cannot be read suggests nothing. */
 function readManifest(project: ProjectFiles, file: string): Manifest {
   const text = project.read(file);
-  try {
-    return (file.endsWith('.json') ? JSON.parse(text) : parse(text, { logLevel: 'error' })) ?? {};
-  } catch {
-    return {};
-  }
+  return orNothing(() => (file.endsWith('.json') ? JSON.parse(text) : parse(text, { logLevel: 'error' }))) ?? {};
 }
 
 /** `npm init` writes a test script that always fails. */
