@@ -1,6 +1,7 @@
 import type { Writable } from 'node:stream';
 import type * as Acp from '@agentclientprotocol/sdk';
 import { startAwakeTimer } from '../base/awake-timer.js';
+import { orNothing } from '../base/errors.js';
 import { CONFIG } from '../base/paths.js';
 import type { FenceResult } from '../fence/types.js';
 import { AcpSession } from './acp-session.js';
@@ -25,15 +26,9 @@ const LOADED_BY_ANY = [
 ];
 
 function parseMessage(line: string): Acp.AnyMessage | undefined {
-  try {
-    const message = JSON.parse(line);
-    return message.jsonrpc === '2.0' &&
-      (typeof message.method === 'string' || 'result' in message || 'error' in message)
-      ? message
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  const message = orNothing(() => JSON.parse(line));
+  if (message?.jsonrpc !== '2.0') return undefined;
+  return typeof message.method === 'string' || 'result' in message || 'error' in message ? message : undefined;
 }
 
 /** The protocol has a code for a login only. Some agents give the HTTP status as the code, others only the API's words. */

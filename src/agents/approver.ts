@@ -3,14 +3,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { remove } from '../base/files.js';
-import { git, records } from '../git/run.js';
+import { git, NO_HOOKS, records } from '../git/run.js';
 import { readSeatLabel } from '../record/seat.js';
 
 /** An agent may have changed its seat's config, and git would run what that names. */
 export const gitInSeat = (root: string, args: string[], input?: string): string =>
-  git({ root, isSubmodule: true }, ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null', ...args], {
-    input,
-  });
+  git({ root, isSubmodule: true }, ['-c', 'core.fsmonitor=false', ...NO_HOOKS, ...args], { input });
 
 /**
  * Deletes from a seat the tracked files that match, and gives their paths. No option stops every CLI from loading

@@ -20,6 +20,7 @@ import {
   retried,
   scratchFile,
   sum,
+  used,
 } from './shared.js';
 
 interface Block {
@@ -76,13 +77,9 @@ function quota({ status, resetsAt, isUsingOverage }: NonNullable<Line['rate_limi
 /** A failed API call ends with `subtype: success` too: only `is_error` tells. */
 function result(line: Line): AgentEvent[] {
   const total = (...names: string[]) =>
-    sum(...Object.values(line.modelUsage ?? {}).flatMap((used) => names.map((name) => used[name])));
-  const usage: AgentEvent = {
-    kind: 'usage',
-    inputTokens: total('inputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens'),
-    outputTokens: total('outputTokens'),
-    usd: line.total_cost_usd,
-  };
+    sum(...Object.values(line.modelUsage ?? {}).flatMap((each) => names.map((name) => each[name])));
+  const read = total('inputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens');
+  const usage = used(read, total('outputTokens'), line.total_cost_usd);
   if (!line.is_error) return [usage, { kind: 'finished' }];
   const detail = line.result ?? `${line.subtype}`;
   const hasNoResponse = !line.api_error_status && line.terminal_reason === 'api_error';

@@ -1,10 +1,22 @@
 import fs from 'node:fs';
+import { orNothing } from '../base/errors.js';
 import { listCaches } from '../fence/caches.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
 import { cleanAfterProfiles } from './profile.js';
-import { action, apiFailure, chosen, conversationId, guessFailure, hostOf, inHome, output, retried } from './shared.js';
+import {
+  action,
+  apiFailure,
+  chosen,
+  conversationId,
+  guessFailure,
+  hostOf,
+  inHome,
+  output,
+  retried,
+  used,
+} from './shared.js';
 
 interface Line {
   type: string;
@@ -38,14 +50,7 @@ function failure(message: string): AgentEvent {
   return retriedAfter ? retried(event) : event;
 }
 
-function makeFolder(folder: string): boolean {
-  try {
-    fs.mkdirSync(folder, { recursive: true });
-    return true;
-  } catch {
-    return false;
-  }
-}
+const makeFolder = (folder: string) => orNothing(() => fs.mkdirSync(folder, { recursive: true }) ?? folder);
 
 export const codex = lineAdapter({
   program: 'codex',
@@ -95,11 +100,7 @@ export const codex = lineAdapter({
   read: jsonLines<Line>(({ type, message, item, usage, thread_id }) => {
     if (type === 'thread.started') return conversationId(thread_id);
     if (type === 'error') return [failure(message)];
-    if (type === 'turn.completed')
-      return [
-        { kind: 'usage', inputTokens: usage.input_tokens, outputTokens: usage.output_tokens },
-        { kind: 'finished' },
-      ];
+    if (type === 'turn.completed') return [used(usage.input_tokens, usage.output_tokens), { kind: 'finished' }];
     if (type === 'item.started' && item?.command) return [action('shell', item)];
     if (type !== 'item.completed') return [];
     if (item?.text) return [{ kind: 'answered' }, ...output(item.text)];

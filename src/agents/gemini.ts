@@ -17,6 +17,7 @@ import {
   option,
   output,
   scratchFile,
+  used,
 } from './shared.js';
 
 interface Line {
@@ -90,11 +91,7 @@ const readEvent = jsonLines<Line>((line) => {
     return [{ kind: 'model', text: line.model }, ...conversationId(line.session_id)];
   if (line.role === 'assistant') return [{ kind: 'answered' }, ...output(line.content)];
   if (line.type !== 'result') return line.role === 'user' ? [] : output(line.content ?? line.output ?? line.message);
-  const usage: AgentEvent = {
-    kind: 'usage',
-    inputTokens: line.stats?.input_tokens,
-    outputTokens: line.stats?.output_tokens,
-  };
+  const usage = used(line.stats?.input_tokens, line.stats?.output_tokens);
   if (!line.error) return [usage, { kind: 'finished' }];
   return [usage, failure(line.error.message)];
 });

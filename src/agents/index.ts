@@ -22,13 +22,8 @@ export const ADAPTERS: Record<AgentId, Adapter & LineCli> = {
 };
 
 export function adapterFor({ name, agent, command = [], acp }: Participant): Adapter {
-  if (isByHand(agent)) {
-    throw new Failure(`"${name}" plays by hand`, 'run `disput brief`, then `disput turn`');
-  }
-  if (acp)
-    return acpAdapter(
-      acp,
-      Object.values(ADAPTERS).find(({ program }) => program === path.basename(acp[0] ?? '')),
-    );
-  return agent ? ADAPTERS[agent] : commandAdapter(command);
+  if (isByHand(agent)) throw new Failure(`"${name}" plays by hand`, 'run `disput brief`, then `disput turn`');
+  if (!acp) return agent ? ADAPTERS[agent] : commandAdapter(command);
+  const known = Object.values(ADAPTERS).find(({ program }) => program === path.basename(acp[0] ?? ''));
+  return acpAdapter(acp, known);
 }

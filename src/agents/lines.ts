@@ -1,3 +1,4 @@
+import { orNothing } from '../base/errors.js';
 import type { FenceResult } from '../fence/types.js';
 import type { Adapter, AgentEvent, Attempt, Emit, Invocation, Launch } from './adapter.js';
 import { followUp, preparePrompt } from './prompt.js';
@@ -67,14 +68,8 @@ function isSound(event: AgentEvent): boolean {
 /** Reads a CLI that prints one JSON object a line on stdout. Any other line is plain output. */
 export function jsonLines<Line>(read: (line: Line) => AgentEvent[]): LineCli['read'] {
   return (text, stream) => {
-    if (stream === 'stdout' && text.startsWith('{')) {
-      try {
-        const events = read(JSON.parse(text));
-        if (events.every(isSound)) return events;
-      } catch {
-        // A line that was cut, or whose shape another version of the CLI changed, must not end the run.
-      }
-    }
-    return output(text);
+    // A line that was cut, or whose shape another version of the CLI changed, must not end the run.
+    const events = stream === 'stdout' && text.startsWith('{') ? orNothing(() => read(JSON.parse(text))) : undefined;
+    return events?.every(isSound) ? events : output(text);
   };
 }

@@ -16,6 +16,7 @@ import {
   option,
   output,
   sum,
+  used,
 } from './shared.js';
 
 interface Line {
@@ -41,28 +42,16 @@ const readEvent = jsonLines<Line>(({ type, part, error, sessionID }): AgentEvent
     return [action(part.tool, part.state.input), ...output(part.state.output ?? part.state.error)];
   if (type === 'step_finish') {
     const { input, cache, output: written, reasoning } = part.tokens;
-    return [
-      {
-        kind: 'usage',
-        inputTokens: sum(input, cache?.read, cache?.write),
-        outputTokens: sum(written, reasoning),
-        usd: part.cost,
-      },
-      ...(part.reason === 'stop' ? [{ kind: 'finished' as const }] : []),
-    ];
+    const usage = used(sum(input, cache?.read, cache?.write), sum(written, reasoning), part.cost);
+    return part.reason === 'stop' ? [usage, { kind: 'finished' }] : [usage];
   }
   if (type !== 'error') return output(part.text);
   const detail = error.data?.message ?? error.name;
   if (error.name === 'ProviderAuthError') return [{ kind: 'login', detail }];
   const { statusCode, isRetryable, responseHeaders } = error.data ?? {};
   // A failure that is worth a retry and has no status is one to which no response came.
-  return [
-    apiFailure(
-      statusCode ?? (isRetryable ? 503 : undefined),
-      detail,
-      Number(responseHeaders?.['retry-after']) || undefined,
-    ),
-  ];
+  const status = statusCode ?? (isRetryable ? 503 : undefined);
+  return [apiFailure(status, detail, Number(responseHeaders?.['retry-after']) || undefined)];
 });
 
 /** It obeys a `Retry-After` of an hour with no event. Its log has the provider's message, though not the status. */

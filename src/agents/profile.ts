@@ -1,6 +1,8 @@
 // A shell reads the user's profile, which can export again what `withhold_env` took away.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { readText } from '../base/files.js';
 import { shellQuote } from '../base/text.js';
 import { variablePattern } from '../fence/env.js';
 import type { Attempt } from './adapter.js';
@@ -19,13 +21,7 @@ export const allProfiles = (env: NodeJS.ProcessEnv): string[] => [
 
 /** The withheld variables that a profile exports in so many words. It is read, never run. */
 export function findExportedSecrets(file: string, { guardrails, keep }: Withholding): string[] {
-  let text: string;
-  try {
-    text = fs.readFileSync(file, 'utf8');
-  } catch {
-    return [];
-  }
-  const exports = [...text.matchAll(/^[^#\n]*?\b(?:export|declare -x|typeset -x)( .*)/gm)];
+  const exports = [...readText(file).matchAll(/^[^#\n]*?\b(?:export|declare -x|typeset -x)( .*)/gm)];
   const names = exports.flatMap(([, rest = '']) => rest.match(/(?<=\s)[A-Za-z_]\w*(?=[=\s;]|$)/g) ?? []);
   const isAmong = (globs: string[], name: string) => globs.some((glob) => variablePattern(glob).test(name));
   return [...new Set(names)].filter((name) => isAmong(guardrails.withhold_env, name) && !isAmong(keep, name));

@@ -1,6 +1,8 @@
 // A CLI can be on PATH and still not run: npm 12 skips install scripts, and leaves a stub that only prints advice.
+
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { sendSignal } from '../fence/platform/family.js';
 
 /** A broken install fails at once. A sound CLI can take seconds even for `--version`, and is not waited for. */
 const PATIENCE_MS = 300;
@@ -30,11 +32,7 @@ export function findBrokenPrograms(files: string[], cwd: string, env: NodeJS.Pro
     ...options,
     stdio: ['ignore', 'pipe', 'ignore'],
   });
-  try {
-    if (error && pid) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // The slow ones have ended meanwhile.
-  }
+  if (error && pid) sendSignal(-pid, 'SIGKILL');
   return new Map(
     [...(stdout ?? '').matchAll(/^(\d+) (\d+) ?(.*)$/gm)].map(([, index, code, said]) => [
       asked[Number(index)] as string,

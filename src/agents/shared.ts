@@ -6,6 +6,13 @@ import type { AgentEvent, Attempt } from './adapter.js';
 
 export const output = (text?: string): AgentEvent[] => (text ? [{ kind: 'output', text: mask(text) }] : []);
 
+export const used = (inputTokens?: number, outputTokens?: number, usd?: number): AgentEvent => ({
+  kind: 'usage',
+  inputTokens,
+  outputTokens,
+  usd,
+});
+
 export const conversationId = (text?: string): AgentEvent[] => (text ? [{ kind: 'conversation', text }] : []);
 
 /** A tool call in a few words: its command or its file, under whichever name the CLI gives them. */

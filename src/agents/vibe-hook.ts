@@ -1,9 +1,10 @@
 // Without `--auto-approve`, Vibe asks before a here-document, and before `git diff` in a repository whose config has an
 // include; nobody answers. With it, Vibe skips its deny lists but still runs the hooks of each `--add-dir`.
 
-import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
+import { orNothing } from '../base/errors.js';
+import { readText } from '../base/files.js';
 import { shellQuote } from '../base/text.js';
 import { variablePattern } from '../fence/env.js';
 import type { Attempt } from './adapter.js';
@@ -19,14 +20,11 @@ interface VibeConfig {
 
 /** The person's config, and for a writer the project's too. */
 export function readVibeConfigs({ env, root, role }: Attempt): VibeConfig[] {
-  return [vibeHome(env), ...(role.approves ? [] : [path.join(root, '.vibe')])].flatMap((folder) => {
-    try {
-      return parse(fs.readFileSync(path.join(folder, 'config.toml'), 'utf8')) as VibeConfig;
-    } catch {
-      // There is none, or Vibe says itself what is wrong with it.
-      return [];
-    }
-  });
+  const folders = [vibeHome(env), ...(role.approves ? [] : [path.join(root, '.vibe')])];
+  // Vibe says itself what is wrong with one.
+  return folders.flatMap(
+    (folder) => orNothing(() => parse(readText(path.join(folder, 'config.toml'))) as VibeConfig) ?? [],
+  );
 }
 
 /** What those configs refuse. For the shell a list has the starts of commands, and for another tool globs of paths. */

@@ -4,7 +4,7 @@ import { loadJson, remove } from '../base/files.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
 import type { AgentEvent, Attempt } from './adapter.js';
 import { jsonLines, lineAdapter } from './lines.js';
-import { action, apiFailure, conversationId, guessFailure, option, output, scratchFile } from './shared.js';
+import { action, apiFailure, conversationId, guessFailure, option, output, scratchFile, used } from './shared.js';
 import { readVibeConfigs, vibeHome, writeVibeHook } from './vibe-hook.js';
 
 interface Line {
@@ -51,16 +51,7 @@ function setEffort(attempt: Attempt): string[] {
 }
 
 const usageOf = ({ usage, cost_usd }: Used): AgentEvent[] =>
-  usage
-    ? [
-        {
-          kind: 'usage',
-          inputTokens: usage.input_tokens,
-          outputTokens: usage.output_tokens,
-          usd: cost_usd ?? undefined,
-        },
-      ]
-    : [];
+  usage ? [used(usage.input_tokens, usage.output_tokens, cost_usd ?? undefined)] : [];
 
 function failure({ message: detail, code }: NonNullable<Export['error']>): AgentEvent {
   if (code === 'invalid_api_key' || /^Missing \w+ environment variable/.test(detail)) return { kind: 'login', detail };

@@ -37,3 +37,8 @@ export const lastLines = (output = '', lines = 20, characters = 2000): string =>
 
 export const clip = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
+
+/** A piece of text that is false or empty is left out. */
+export type Piece = string | false | null | undefined;
+
+export const joinPieces = (pieces: Piece[], by = '\n\n'): string => pieces.filter(Boolean).join(by);

@@ -1,5 +1,6 @@
 // The brief's sections on the code: the change, the project's rules, and what was settled.
-import { count, shellQuote, shortId } from '../base/text.js';
+import type { Piece } from '../base/text.js';
+import { count, joinPieces, shellQuote, shortId } from '../base/text.js';
 import { isPlanning } from '../protocol/plan.js';
 import { asksForHelp, isUsers } from '../protocol/step.js';
 import { isAmongPaths } from '../protocol/unread.js';
@@ -8,17 +9,7 @@ import { describeFlag } from '../record/flags/index.js';
 import type { ChangedFile } from './change.js';
 import { wordDiffCommand } from './diff-command.js';
 import type { Facts } from './facts.js';
-import {
-  blockquote,
-  bullets,
-  codeSpans,
-  cutLine,
-  cutText,
-  fittedList,
-  headed,
-  joinPieces,
-  type Piece,
-} from './markup.js';
+import { blockquote, bullets, codeSpans, cutLine, cutText, fittedList, headed } from './markup.js';
 
 /** The most characters that each list takes. */
 const ROOM = { files: 6000, laterFiles: 700, leftOut: 1000, messages: 4000, flags: 1000, rules: 24_000, settled: 4000 };

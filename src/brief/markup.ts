@@ -1,9 +1,6 @@
 // The brief's Markdown. A piece that is false or empty is left out, with its heading.
-import { clip, oneLine } from '../base/text.js';
-
-export type Piece = string | false | undefined;
-
-export const joinPieces = (pieces: Piece[], by = '\n\n'): string => pieces.filter(Boolean).join(by);
+import type { Piece } from '../base/text.js';
+import { clip, joinPieces, oneLine } from '../base/text.js';
 
 export const headed = (title: string, ...pieces: Piece[]): Piece =>
   pieces.some(Boolean) && joinPieces([`## ${title}`, ...pieces]);

@@ -1,6 +1,8 @@
 // The brief, from its facts. test/core/reports/briefs/ has one of each kind.
+
 import { BACKLOG, folderOf, HOME, pad } from '../base/paths.js';
-import { indent } from '../base/text.js';
+import type { Piece } from '../base/text.js';
+import { indent, joinPieces } from '../base/text.js';
 import { findLapse } from '../protocol/approval.js';
 import { isBinding, type Ledger, lastTurnOf, notClosed, type Objection } from '../protocol/ledger.js';
 import { isPlanAgreed } from '../protocol/next.js';
@@ -16,17 +18,7 @@ import { makeSkeleton } from '../turns/skeleton.js';
 import { changeSections, projectRulesSection, settledSection } from './code-text.js';
 import type { Briefing, Facts } from './facts.js';
 import { instructionsFor } from './instructions.js';
-import {
-  blockquote,
-  bullets,
-  codeSpans,
-  cutLine,
-  cutText,
-  fittedList,
-  headed,
-  joinPieces,
-  type Piece,
-} from './markup.js';
+import { blockquote, bullets, codeSpans, cutLine, cutText, fittedList, headed } from './markup.js';
 
 /**
  * The characters that several texts share. The user's words and a plan are never cut, nor is an objection that a

@@ -3,6 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
+import { orNothing } from '../base/errors.js';
+import { readText } from '../base/files.js';
 import { addSecret, findSecret } from '../base/mask.js';
 import type { Repo } from '../git/repo.js';
 import { records, tryGit } from '../git/run.js';
@@ -73,31 +75,19 @@ function addAll(variables: Variable[], isPublic?: (value: string) => boolean): s
   );
 }
 
-function readOrNothing<T>(read: () => T[]): T[] {
-  try {
-    return read();
-  } catch {
-    // It is a folder, a dead link or somebody else's file.
-    return [];
-  }
-}
-
 /** The `.env` files that git ignores. Of a folder that it ignores whole, and that may be huge, only the top is read. */
 function listEnvFiles(home: Repo): string[] {
   const query = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const inside = (folder: string) => readOrNothing(() => fs.readdirSync(folder)).map((name) => folder + name);
+  const inside = (folder: string) => (orNothing(() => fs.readdirSync(folder)) ?? []).map((name) => folder + name);
   return ['./', ...records(tryGit(home, query).stdout, '\0')]
     .map((entry) => path.join(home.root, entry))
     .flatMap((entry) => (entry.endsWith('/') ? inside(entry) : entry))
-    .filter((file) => ENV_FILE.test(path.basename(file)) && readOrNothing(() => [fs.statSync(file)])[0]?.isFile());
+    .filter((file) => ENV_FILE.test(path.basename(file)) && orNothing(() => fs.statSync(file))?.isFile());
 }
 
 /** Node's parser takes a BOM, and any lines without `=` above a variable, for a part of its name. */
 const readEnvFile = (file: string): Variable[] =>
-  readOrNothing(() => Object.entries(parseEnv(fs.readFileSync(file, 'utf8')))).map(([name, value]) => [
-    name.replace(/^.*[^\w.-]/s, ''),
-    value,
-  ]);
+  Object.entries(parseEnv(readText(file))).map(([name, value]) => [name.replace(/^.*[^\w.-]/s, ''), value]);
 
 /** A value that only the work under review has committed is still a secret. */
 function isCommitted(home: Repo, value: string): boolean {

@@ -1,5 +1,6 @@
 // The hooks that judge a commit before git makes it.
 
+import type { Problem } from '../base/problem.js';
 import { Refusal } from '../base/problem.js';
 import { oneLine } from '../base/text.js';
 import { listSecrets } from '../fence/secrets.js';
@@ -9,10 +10,12 @@ import type { Repo } from '../git/repo.js';
 import { type Actor, actorOf } from '../protocol/actor.js';
 import { type Judgement, judge } from '../protocol/judge.js';
 import { ownTurnOnly } from '../protocol/rules/own-turn.js';
+import type { Trial } from '../protocol/rules/trials.js';
 import { isUsers } from '../protocol/step.js';
 import { listPending } from '../record/queue.js';
 import { readSeatLabel, seatedState } from '../record/seat.js';
 import { type Candidate, readStep } from '../record/step.js';
+import type { Config } from '../schema/types.js';
 import { markedStateAt } from './cache.js';
 import { wakeFor } from './dormancy.js';
 import { refuse, say } from './refuse.js';
@@ -65,8 +68,10 @@ async function judgeStaged(repo: Repo, tree: string) {
   return { candidate, branch, judgement };
 }
 
+export type TryStaged = (repo: Repo, tree: string, config: Config, trials: Trial[]) => Promise<Problem[]>;
+
 /** Judges the staged tree, and prints the trailers of a turn that it accepts. */
-export async function preCommit(repo: Repo, tree: string): Promise<void> {
+export async function preCommit(repo: Repo, tree: string, tryStaged: TryStaged): Promise<void> {
   const { candidate, branch, judgement } = await judgeStaged(repo, tree);
   const { kind, problems, trials, config, step } = judgement;
   if (kind === 'turn' && step.added.files.length === 0 && !branch) {
@@ -76,7 +81,7 @@ export async function preCommit(repo: Repo, tree: string): Promise<void> {
   if (problems.length && step.added.files.length === 0 && (await keepsAuthorDate(repo))) return;
   if (config && trials.length && !problems.some(({ rule }) => rule === 'turn-order')) {
     dropVerdict(repo, candidate);
-    const { tryStaged } = await import('./try-staged.js');
+
     problems.push(...(await tryStaged(repo, tree, config, trials)));
   }
   if (problems.length) throw await refuse(repo, problems);

@@ -8,6 +8,7 @@ import { repoOfHook } from '../git/in-progress.js';
 import type { Repo } from '../git/repo.js';
 import { records } from '../git/run.js';
 import { withCache } from './cache.js';
+import type { TryStaged } from './commit.js';
 import { preCommit, prepareCommitMsg } from './commit.js';
 import { adjustGuard } from './dormancy.js';
 import { reclaimHooks } from './install/project-hooks.js';
@@ -25,8 +26,11 @@ async function runProjectsPreCommit(repo: Repo, file: string): Promise<void> {
   if (!(await passPreCommit(repo, runHook))) process.exitCode = 1;
 }
 
+/** Loaded late, so that a commit with no check or proof to run does not pay for it. */
+const tryStaged: TryStaged = async (...args) => (await import('./try-staged.js')).tryStaged(...args);
+
 const HOOKS: Record<string, (repo: Repo, argument: string) => Promise<void>> = {
-  'pre-commit': preCommit,
+  'pre-commit': (repo, tree) => preCommit(repo, tree, tryStaged),
   'prepare-commit-msg': prepareCommitMsg,
   'pre-push': (repo) => prePush(repo, input()),
   'reference-transaction': (repo, gitPid) => referenceTransaction(repo, input(), gitPid),

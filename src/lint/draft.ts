@@ -3,6 +3,7 @@ import path from 'node:path';
 import { statOrNothing } from '../base/files.js';
 import { type Change, folderOf, inDispute, isCode, TURNS } from '../base/paths.js';
 import type { Problem, RuleId } from '../base/problem.js';
+import { sourceOf } from '../base/source.js';
 import { mergeHeads } from '../git/in-progress.js';
 import { entryAt } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
@@ -23,7 +24,7 @@ function entriesIn({ root }: Repo, folder: string): fs.Dirent[] {
 }
 
 const readWorkTurn = (repo: Repo, file: string): TurnReading =>
-  readTurn(readWorkFile(repo, file) ?? { file, size: 0, bytes: new Uint8Array() });
+  readTurn(readWorkFile(repo, file) ?? sourceOf(file, ''));
 
 /** The folders of .disput/turns/ as they are saved, committed or not. Git knows no empty folder, and neither does this. */
 export const workFolders = (repo: Repo): WorkFolder[] =>

@@ -5,11 +5,11 @@ import { Failure } from '../base/errors.js';
 import { statOrNothing, withTempFolder, writeWhole } from '../base/files.js';
 import { isCode } from '../base/paths.js';
 import { listOf } from '../base/text.js';
-import { encodeNames } from '../git/file-names.js';
 import { readCommit, readFile } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { git, NO_HOOKS, records, tryGit } from '../git/run.js';
 import { withOwnIndex } from '../git/snapshot.js';
+import { stageFiles } from '../git/work-tree.js';
 import { matcher } from '../protocol/globs.js';
 import { PROTECTED_PATHS } from '../schema/defaults.js';
 import { type ChosenConfig, parseChosen } from './review-config.js';
@@ -59,12 +59,9 @@ export async function snapshotWork(
   const added = untracked.filter((file) => !isLeftOut(file));
   assertNoneHuge(repo, added);
   const snapshot = (env: NodeJS.ProcessEnv) => {
-    const run = (args: string[], input?: Buffer) =>
-      git(repo, ['-c', 'core.safecrlf=false', ...NO_HOOKS, ...args], { env, input });
-    run(['add', '--update', '--sparse']);
-    if (added.length)
-      run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], encodeNames(repo, added));
-    return run(['write-tree']);
+    git(repo, ['-c', 'core.safecrlf=false', ...NO_HOOKS, 'add', '--update', '--sparse'], { env });
+    stageFiles(repo, added, env);
+    return git(repo, [...NO_HOOKS, 'write-tree'], { env });
   };
   return { tree: withOwnIndex(repo, snapshot, path.join(repo.gitDir, 'index')), leftOut: untracked.filter(isLeftOut) };
 }

@@ -35,8 +35,12 @@ export class Stop extends Error {
   }
 }
 
-/** A stop whose cause lies in one branch, so that the others can still be played. */
-export class BranchStop extends Stop {}
+/** An error whose cause lies in one branch, so that the others can still be played. */
+export class BranchStop extends Stop {
+  constructor(message: string, fix: string, exitCode?: number) {
+    super('error', message, fix, exitCode);
+  }
+}
 
 export const interruption = (): Stop => new Stop('interrupted', 'interrupted');
 

@@ -1,5 +1,5 @@
 import { CONFIG } from '../../base/paths.js';
-import { count, indent, lastLines, listOf } from '../../base/text.js';
+import { count, indent, joinPieces, lastLines, listOf } from '../../base/text.js';
 import { findCommit } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
 import { uncommitted } from '../../git/work-tree.js';
@@ -11,15 +11,14 @@ import { type Finding, fault, ok, remark } from './finding.js';
 
 function describeRepair({ setup }: Config, { tail, outputFile }: TrialResult): string {
   const output = lastLines(tail);
-  return [
+  const lines = [
     `no change is approved while it fails: make it pass, or mend it in ${CONFIG}`,
     setup.length > 0 && `if dependencies are missing, install them: ${setup.join(' && ')}`,
     'if it passes in your shell, see `guardrails`: a check gets no withheld variable, and runs in the sandbox if that is on',
     output && `its output ends:\n${indent(output, '| ')}`,
     output && outputFile && `its whole output is in ${outputFile}`,
-  ]
-    .filter(Boolean)
-    .join('\n');
+  ];
+  return joinPieces(lines, '\n');
 }
 
 /** Runs each check on the work tree, fenced as in a turn, whatever its `paths`. */

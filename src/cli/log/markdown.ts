@@ -1,3 +1,4 @@
+import { joinPieces } from '../../base/text.js';
 import { listMoves } from '../../protocol/moves.js';
 import { type Fault, groupFaults } from './faults.js';
 import { inert } from './inert.js';
@@ -45,9 +46,7 @@ function groupOf({ state, thread, repeats }: Fault): string {
 const GROUPS = ['Not closed', 'What review caught', 'Disputed or deferred', 'Waived or closed without a fix'];
 
 function decisionLines(turn: ReportedTurn, index: number, turns: ReportedTurn[]): string[] {
-  const question = [turn.question, turn.unread?.length && `Not read: ${turn.unread.join(', ')}`]
-    .filter(Boolean)
-    .join(' ');
+  const question = joinPieces([turn.question, turn.unread?.[0] && `Not read: ${turn.unread.join(', ')}`], ' ');
   if (turn.question || (question && turn.next === 'USER')) {
     const waits = index === turns.length - 1 ? ' (not answered yet)' : '';
     return [`- Turn ${turn.turn}, ${inert(turn.participant)} asked${waits}: ${inert(question)}`];

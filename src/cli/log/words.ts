@@ -1,5 +1,5 @@
 import type { Problem } from '../../base/problem.js';
-import { count, dollars, listOf, oneLine, plain } from '../../base/text.js';
+import { count, dollars, joinPieces, listOf, oneLine, plain } from '../../base/text.js';
 import { isWaived } from '../../protocol/ledger.js';
 import { countTurns } from '../../protocol/moves.js';
 import { isFixed } from '../../protocol/stats.js';
@@ -89,17 +89,10 @@ export function describeCover({ covers }: LogReport, untracked: string[] = []): 
 }
 
 /** Who really played a turn and at what cost, as far as its seal says. */
-export const describeSeal = ({ agent, player, model, usage }: ReportedTurn): string =>
-  line(
-    [
-      player ? `${agent} (${player})` : agent,
-      model,
-      usage?.usd != null && dollars(usage.usd),
-      usage?.seconds != null && `${Math.round(usage.seconds)} s`,
-    ]
-      .filter(Boolean)
-      .join(', '),
-  );
+export function describeSeal({ agent, player, model, usage }: ReportedTurn): string {
+  const spent = [usage?.usd != null && dollars(usage.usd), usage?.seconds != null && `${Math.round(usage.seconds)} s`];
+  return line(joinPieces([player ? `${agent} (${player})` : agent, model, ...spent], ', '));
+}
 
 export const FLAGS_TITLE = 'Changes to tests and checks';
 

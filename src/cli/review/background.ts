@@ -2,7 +2,6 @@
 // `disput review` only follows its events.
 
 import { spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -23,6 +22,7 @@ import { optionOfReview, reviewRef } from '../../runner/review/work.js';
 import type { Controls, Run } from '../../runner/run.js';
 import { withRun } from '../../runner/run.js';
 import { Stop } from '../../runner/stop.js';
+import { digest } from '../../seat/pool.js';
 import { printJson } from '../output.js';
 import type { Showing } from '../run/controls.js';
 import { controlled } from '../run/controls.js';
@@ -37,8 +37,7 @@ interface JobEnd {
   stop?: Stop;
 }
 
-const jobFolder = (repo: Repo, branch: string): string =>
-  sharedPath(repo, 'reviews', createHash('sha1').update(branch).digest('hex').slice(0, 16));
+const jobFolder = (repo: Repo, branch: string): string => sharedPath(repo, 'reviews', digest(branch));
 
 /** How often a call looks whether the worker is alive, and how often while that starts or exits. */
 const [IDLE_MS, BUSY_MS] = [1000, 10];

@@ -1,7 +1,7 @@
 // What `review` prints when it ends.
 
 import { formatProblems } from '../../base/problem.js';
-import { count, lastLines, oneLine, shortId } from '../../base/text.js';
+import { count, joinPieces, lastLines, oneLine, shortId } from '../../base/text.js';
 import { parsePlace } from '../../protocol/place.js';
 import { describeFlag } from '../../record/flags/index.js';
 import type { Obstacles } from '../../runner/review/author.js';
@@ -156,9 +156,7 @@ function annotateFault(fault: Fault, result: ReviewResult): string {
   const all = [fault, ...fault.repeats];
   const shown = all.find(({ proof }) => proof) ?? fault;
   const evidence = [shown.evidence && `Evidence, ${describeEvidence(shown)}`, shown.test && `Its test: ${shown.test}`];
-  const message = [fault.title, fault.detail, ...evidence, lastLines(result.outputs?.[shown.id])]
-    .filter(Boolean)
-    .join('\n');
+  const message = joinPieces([fault.title, fault.detail, ...evidence, lastLines(result.outputs?.[shown.id])], '\n');
   const title = `disput ${all.map(({ id, by }) => `${id}, by ${by}`).join(' and ')}`;
   const finding = { file: fault.file, line: fault.line, message, fix: proofCommand(shown, result) ?? undefined };
   return annotation(fault.severity === 'blocking' ? 'error' : 'warning', title, finding);

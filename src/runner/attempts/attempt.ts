@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -18,6 +18,7 @@ import { serveRequests } from '../../record/requests.js';
 import { AGENT_VARIABLES } from '../../schema/agents.js';
 import type { Config, Participant, Turn } from '../../schema/types.js';
 import { guardrailsIn } from '../../seat/environment.js';
+import { digest } from '../../seat/pool.js';
 import type { Run } from '../run.js';
 import { AgentClock, secondsToRetry } from './agent-clock.js';
 import { tellApart } from './fallbacks.js';
@@ -64,7 +65,7 @@ export const identityOf = (
 
 /** An empty folder for one attempt, outside the repository. It is named after the seat, so a killed runner's goes with the next. */
 function newScratch(seat: Repo, conversation: Conversation): string {
-  const prefix = `disput-agent-${createHash('sha1').update(seat.root).digest('hex').slice(0, 12)}-`;
+  const prefix = `disput-agent-${digest(seat.root)}-`;
   const earlier = listFolder(os.tmpdir()).filter((name) => name.startsWith(prefix));
   removeFolders(earlier.map((name) => path.join(os.tmpdir(), name)));
   conversation.scratch ??= path.join(fs.realpathSync(os.tmpdir()), prefix + randomBytes(6).toString('hex'));

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Obstacle } from '../../agents/adapter.js';
 import { adapterFor } from '../../agents/index.js';
+import { joinPieces } from '../../base/text.js';
 import { approvers, playsByHand, writers } from '../../protocol/roles.js';
 import type { Config, Participant } from '../../schema/types.js';
 import type { Controls, Run } from '../run.js';
@@ -27,10 +28,8 @@ function describePlayer(player: Participant): string {
 /** What the record says of a player besides its kind. It has no folder and no argument, since those can be private. */
 export function tellApart(player: Player): string | undefined {
   const program = !player.agent && path.basename(adapterFor(player).program);
-  return (
-    [program, player.rank && `fallback ${player.rank}`, player.isSwapped && '--use'].filter(Boolean).join(', ') ||
-    undefined
-  );
+  const fallback = Boolean(player.rank) && `fallback ${player.rank}`;
+  return joinPieces([program, fallback, player.isSwapped && '--use'], ', ') || undefined;
 }
 
 /** A model that is not named is the CLI's default. opencode puts the provider before the name. */
@@ -40,19 +39,14 @@ function isSameModel(one: Participant, other: Participant): boolean {
   return !playsByHand(one) && identify(one) === identify(other);
 }
 
-/** The pairs of a writer and an approver who are one model, when `choose` says who plays for each. */
-export function findSameModels(config: Config, choose: (participant: Participant) => Participant): Participant[][] {
-  const pairs = writers(config).flatMap((writer) =>
-    approvers(config).map((other) => [choose(writer), choose(other)] as const),
-  );
-  return pairs.filter(([one, other]) => one.name !== other.name && isSameModel(one, other)).map((pair) => [...pair]);
-}
-
-export function warnOfSameModels({ emit }: Controls, pairs: Participant[][], changed: (name: string) => boolean): void {
-  for (const [writer, approver] of pairs) {
-    if (!writer || !approver || !(changed(writer.name) || changed(approver.name))) continue;
-    const message = `${writer.name} writes and ${approver.name} approves as the same model, ${describePlayer(approver)}: it will miss its own faults`;
-    emit({ type: 'warning', message });
+/** Warns of each writer and approver of a config who are one model, if one of the two has `changed`. */
+export function warnOfSameModels({ emit }: Controls, config: Config, changed: (name: string) => boolean): void {
+  for (const writer of writers(config)) {
+    for (const approver of approvers(config)) {
+      if (!isSameModel(writer, approver) || !(changed(writer.name) || changed(approver.name))) continue;
+      const message = `${writer.name} writes and ${approver.name} approves as the same model, ${describePlayer(approver)}: it will miss its own faults`;
+      emit({ type: 'warning', message });
+    }
   }
 }
 
@@ -89,8 +83,10 @@ export class Lineup {
     const isAlike = describePlayer(from) === describePlayer(to);
     const name = (each: Player) => describePlayer(each) + (isAlike && each.rank ? ` (fallback ${each.rank})` : '');
     run.emit({ type: 'fallback', participant: from.name, from: name(from), to: name(to), why });
-    const pairs = findSameModels(config, (each) => (each.name === to.name ? to : new Lineup(run, config, each).player));
-    warnOfSameModels(run, pairs, (name) => name === to.name);
+    const participants = config.participants.map((each) =>
+      each.name === to.name ? to : new Lineup(run, config, each).player,
+    );
+    warnOfSameModels(run, { ...config, participants }, (name) => name === to.name);
   }
 
   /** Leaves `player` for the next who can play, until its quota is renewed or the run ends. */

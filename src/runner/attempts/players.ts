@@ -11,7 +11,7 @@ import { listSecrets } from '../../fence/secrets.js';
 import type { Repo } from '../../git/repo.js';
 import type { Config, Participant } from '../../schema/types.js';
 import type { Controls } from '../run.js';
-import { findSameModels, listPlayers, warnOfSameModels } from './fallbacks.js';
+import { listPlayers, warnOfSameModels } from './fallbacks.js';
 import { applySwap, checkSwaps, isPlayedByHand } from './swaps.js';
 
 /** The variables that the config sets for a participant, and the names of those that it lets through. */
@@ -100,6 +100,6 @@ export function checkPlayers(repo: Repo, config: Config, controls: Controls, nam
     for (const caveat of new Set(fit.flatMap((each) => [...listCaveats(each, config)]))) warn(caveat);
     if (config.limits.usd !== undefined) for (const caveat of new Set(fit.flatMap(listCostCaveats))) warn(caveat);
   }
-  const pairs = findSameModels(config, (each) => applySwap(controls, each));
-  warnOfSameModels(controls, pairs, (name) => controls.use?.some((swap) => swap.startsWith(`${name}=`)) ?? false);
+  const swapped = { ...config, participants: config.participants.map((each) => applySwap(controls, each)) };
+  warnOfSameModels(controls, swapped, (name) => controls.use?.some((swap) => swap.startsWith(`${name}=`)) ?? false);
 }

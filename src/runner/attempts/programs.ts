@@ -11,6 +11,7 @@ import type { Commit } from '../../git/objects.js';
 import { entryAt, readEntry } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
 import { git, tryGit } from '../../git/run.js';
+import { PATHS_ON_STDIN } from '../../git/work-tree.js';
 import { unguarded } from '../../record/rescue.js';
 import type { Participant } from '../../schema/types.js';
 
@@ -74,11 +75,7 @@ export async function listJudgingFiles(home: Repo, player: Participant, base: Co
 export function restoreFromBase(seat: Repo, base: Commit, files: string[]): void {
   if (files.length === 0) return;
   const input = files.join('\0');
-  unguarded(
-    seat,
-    ['--literal-pathspecs', 'restore', `--source=${base.id}`, '--pathspec-from-file=-', '--pathspec-file-nul'],
-    { input },
-  );
+  unguarded(seat, ['--literal-pathspecs', 'restore', `--source=${base.id}`, ...PATHS_ON_STDIN], { input });
   for (const file of files) tryGit(seat, ['update-index', '--skip-worktree', '--', file]);
 }
 

@@ -1,6 +1,7 @@
 // What the branches have done with the backlog's items. A branch is read once for each commit that it is at.
 
 import type { Usage } from '../../agents/usage.js';
+import { groupBy } from '../../base/batches.js';
 import { turnFile } from '../../base/paths.js';
 import { oneLine, shellQuote, shortId } from '../../base/text.js';
 import type { Commit } from '../../git/objects.js';
@@ -51,7 +52,7 @@ export class ItemDisputes {
   /** The branches that this clone has. */
   local = new Set<string>();
   private claims = new Map<string, string>();
-  private readonly byTask = new Map<string, Found[]>();
+  private byTask = new Map<string, Found[]>();
 
   constructor(
     private readonly run: Run,
@@ -84,12 +85,8 @@ export class ItemDisputes {
       const some = due.splice(0, BRANCHES_AT_ONCE).map(([branch, id]) => this.readBranch(branch, id, old));
       found.push(...(await Promise.all(some)).flat());
     }
-    for (const [key, earlier] of this.byTask)
-      this.byTask.set(
-        key,
-        earlier.filter(({ branch }) => isSame(branch)),
-      );
-    for (const each of found) this.byTask.set(keyOf(each.task), [...(this.byTask.get(keyOf(each.task)) ?? []), each]);
+    const earlier = [...this.byTask.values()].flat().filter(({ branch }) => isSame(branch));
+    this.byTask = groupBy([...earlier, ...found], ({ task }) => keyOf(task));
     this.branches = branches;
   }
 

@@ -45,7 +45,6 @@ async function follow(run: Run, branch: string, ours: Commit, theirs: Commit, re
   for (const commit of own) {
     if (await isTurnCommit(repo, commit)) continue;
     throw new BranchStop(
-      'error',
       `${shortName(branch)} and ${where} have both gone on, and ${shortId(commit.id)} here is no turn`,
       'bring them together yourself, as with `git pull --rebase`',
     );
@@ -59,7 +58,6 @@ async function follow(run: Run, branch: string, ours: Commit, theirs: Commit, re
 
 export const pushRefused = (remote: string, { output }: BadEnding): BranchStop =>
   new BranchStop(
-    'error',
     `${remote} did not take the push`,
     `${output}\nyour turns are committed here; the same command sends them`,
   );
@@ -74,7 +72,6 @@ function lostHistory(branch: string, remote: string, isGone: boolean): BranchSto
       : `to follow the remote: git reset --hard ${shellQuote(shortName(trackingRef(remote, branch)))}`,
   ];
   return new BranchStop(
-    'error',
     `the branch ${shortName(branch)} was ${isGone ? 'deleted' : 'rewound'} on ${remote}`,
     fix.join('\n'),
   );

@@ -43,7 +43,6 @@ function outdated(where: string, main: string, isOpen: boolean): BranchStop {
     ? `disput decide --no-run --merge ${shellQuote(main)} "Take the new config" && disput push`
     : `git merge ${shellQuote(main)}`;
   return new BranchStop(
-    'error',
     `the config ${where} is older than the one on ${main}, which \`disput init\` last saw in this clone`,
     `nothing of it was run; the user brings the branch up to date with: ${merge}`,
     EXIT.broken,
@@ -53,7 +52,6 @@ function outdated(where: string, main: string, isOpen: boolean): BranchStop {
 function untrusted(where: string): BranchStop {
   const message = `the config ${where} is not the one that \`disput init\` last saw in this clone, and no trusted key signed the change`;
   return new BranchStop(
-    'error',
     message,
     `nothing of it was run; read that ${CONFIG}, and if you trust it, check it out and run \`disput init\``,
     EXIT.broken,

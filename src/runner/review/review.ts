@@ -6,7 +6,7 @@ import { Failure } from '../../base/errors.js';
 import { killPoint } from '../../base/kill-point.js';
 import { findSecret } from '../../base/mask.js';
 import { CONFIG, HOME, turnFile } from '../../base/paths.js';
-import { listOf, shortId } from '../../base/text.js';
+import { listOf } from '../../base/text.js';
 import { entryAt, findCommit, readCommit } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
 import { editTree } from '../../git/snapshot.js';
@@ -42,7 +42,7 @@ import {
 } from './record.js';
 import { assertSameWork } from './same-work.js';
 import type { Work } from './work.js';
-import { hasSameCode, listChangedCode, reviewRef } from './work.js';
+import { hasSameCode, listChangedCode, nothingToReview, reviewRef } from './work.js';
 
 export interface ReviewRequest extends Replies {
   work: Work;
@@ -67,12 +67,8 @@ const NOTHING: Obstacles = { unanswered: [], problems: [] };
 async function describeWork(repo: Repo, work: Work): Promise<string> {
   const { head, tree, base } = work;
   const files = await listChangedCode(repo, work);
-  if (files.length === 0) {
-    throw new Failure(
-      `there is nothing to review: the code is as it was at ${shortId(base)}`,
-      'to review earlier commits, name where they start: disput review --base HEAD~1',
-    );
-  }
+  if (files.length === 0)
+    throw nothingToReview(work, 'to review earlier commits, name where they start: disput review --base HEAD~1');
   const last = await readCommit(repo, head);
   const isOneCommit = last.parents[0] === base && (await hasSameCode(repo, last.tree, tree));
   return (isOneCommit && last.message.split('\n', 1)[0]?.trim()) || `Change ${listOf(files)}`;

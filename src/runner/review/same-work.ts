@@ -11,7 +11,7 @@ import { CHECKED_OUT, readNote } from '../../record/review-notes.js';
 import type { Replies } from './author.js';
 import { readReviewBase } from './record.js';
 import type { Work } from './work.js';
-import { listChangedCode } from './work.js';
+import { listChangedCode, nothingToReview } from './work.js';
 
 async function listSharedFiles(repo: Repo, review: DueTurn, work: Work): Promise<string[]> {
   const { base } = await readReviewBase(repo, review);
@@ -58,10 +58,7 @@ export async function assertSameWork(repo: Repo, review: DueTurn, work: Work, { 
     const { base } = await readReviewBase(repo, review);
     const widen =
       base === work.base ? '' : `; if its work is merged, go on with \`disput review --base ${shortId(base)}\``;
-    throw new Failure(
-      `there is nothing to review: the code is as it was at ${shortId(work.base)}`,
-      `a person ends the open review ${task} with \`disput decide --done "why"\`${widen}`,
-    );
+    throw nothingToReview(work, `a person ends the open review ${task} with \`disput decide --done "why"\`${widen}`);
   }
   if (replies.length || work.isOthers || (await listSharedFiles(repo, review, work)).length) return;
   throw new Failure(

@@ -2,15 +2,16 @@
 
 import { Failure } from '../../base/errors.js';
 import { isCode } from '../../base/paths.js';
-import { listOf } from '../../base/text.js';
+import { listOf, shortId } from '../../base/text.js';
 import { listChanges } from '../../git/changes.js';
 import { isCommitting, mergeHeads, operationOf } from '../../git/in-progress.js';
 import { readCommit } from '../../git/objects.js';
 import { currentBranch, shortName } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
-import { git, records } from '../../git/run.js';
+import { git, records, STATUS_QUERY } from '../../git/run.js';
 import { listStrayFiles, walkSubmodules } from '../../git/submodules.js';
 import { findMergedInto } from '../../git/tracking.js';
+import { resolved } from '../../git/work-tree.js';
 import { readCheckout } from '../../record/branch-state.js';
 import { identifyCode } from '../../record/code.js';
 import { REFS } from '../../record/layout.js';
@@ -55,13 +56,16 @@ export async function listChangedCode(repo: Repo, { base, tree }: Pick<Work, 'ba
   return changes.map(({ path }) => path).filter(isCode);
 }
 
+export const nothingToReview = ({ base }: Work, fix: string): Failure =>
+  new Failure(`there is nothing to review: the code is as it was at ${shortId(base)}`, fix);
+
 export const isMerged = async (repo: Repo, { branch, head, tree }: Work): Promise<boolean> =>
   (await hasSameCode(repo, (await readCommit(repo, head)).tree, tree)) &&
   findMergedInto(repo, `refs/heads/${branch}`, head) !== undefined;
 
 /** A commit names a submodule's commit, so no review can hold the edits on top of that. */
 function assertSubmodulesCommitted(home: Repo): void {
-  const status = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '-unormal'];
+  const status = [...STATUS_QUERY, '-unormal'];
   for (const { folder, repo } of walkSubmodules(home)) {
     const files = repo
       ? records(git(repo, [...status, '--ignore-submodules=dirty']), '\0').map((line) => `${folder}/${line.slice(3)}`)
@@ -77,12 +81,8 @@ function assertSubmodulesCommitted(home: Repo): void {
 function assertSettled(repo: Repo): void {
   const unfinished = operationOf(repo)?.name;
   if (unfinished) throw new Failure(`git is in the middle of \`git ${unfinished}\``, 'finish or abort that first');
-  const [conflict] = records(git(repo, ['ls-files', '--unmerged', '-z']), '\0');
-  if (conflict)
-    throw new Failure(
-      `${conflict.slice(conflict.indexOf('\t') + 1)} has a conflict`,
-      'resolve it, `git add` it, and try again',
-    );
+  const unmerged = records(git(repo, ['ls-files', '--unmerged', '-z']), '\0');
+  resolved({ conflicted: unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1)) });
 }
 
 /** The person's work. `named` is what `--base` gave, and `earlier` is where its review starts. */
