@@ -24,7 +24,7 @@ function install(place, folder) {
 
 /** The milliseconds of a first call that objects, of its part after the last approver, and of a later call that approves. */
 function playReview(place) {
-  place.ok('rm -rf ~/.cache && echo two > src/a.txt && sync');
+  place.ok('rm -rf ~/.cache && echo two > src/a.txt');
   const began = Date.now();
   place.exits(3, 'disput review --fresh');
   const ended = Date.now();
@@ -42,7 +42,7 @@ export function dependencies() {
     });
     install(full, folder);
     const samples = [1, 2, 3].map(() => {
-      full.ok('rm -rf ~/copy && sync');
+      full.ok('rm -rf ~/copy');
       return { copy: time(full, 'cp', '-a', folder, '../copy'), without: playReview(bare), added: playReview(full) };
     });
     const copy = median(samples.map((each) => each.copy));
