@@ -1,6 +1,6 @@
 // A first brief, which looks up what earlier records settled, and the cutting of a large change into parts.
 import assert from 'node:assert/strict';
-import { cutIntoParts } from '../build/brief/parts.js';
+import { cutIntoParts } from '../build/brief/change.js';
 import { CLI } from '../test/support/repo.js';
 import { interleave, time } from './measure.js';
 import { withRecords } from './stats.js';

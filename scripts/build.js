@@ -28,7 +28,16 @@ const modules = fs
   .readdirSync('src', { recursive: true })
   .filter((name) => /(?<!\.d)\.[jt]s$/.test(name))
   .map((name) => `src/${name}`);
-await build({ ...target, entryPoints: modules, outbase: 'src', outdir: 'build', format: 'esm' });
+// Node cannot import a script, a page or a style sheet, so only those go into the module that imports them.
+const textsOnly = {
+  name: 'texts-only',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /./ }, ({ path, kind }) => ({
+      external: kind !== 'entry-point' && !/\.(sh|md|css|json)$/.test(path),
+    })),
+};
+const eachAlone = { entryPoints: modules, outbase: 'src', outdir: 'build', bundle: true, plugins: [textsOnly] };
+await build({ ...target, ...eachAlone, format: 'esm' });
 
 /** esbuild would copy all of `fs` or `path`, property by property, for each file that imports it. */
 const sharedBuiltins = {
@@ -47,7 +56,7 @@ const asAscii = (code) =>
 
 const { outputFiles } = await build({
   ...target,
-  entryPoints: { cli: 'src/cli/main.ts', guard: 'src/hooks/main.ts' },
+  entryPoints: { cli: 'src/cli/main.ts', guard: 'src/cli/guard.ts' },
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   bundle: true,

@@ -1,15 +1,14 @@
 import type { Writable } from 'node:stream';
 import type * as Acp from '@agentclientprotocol/sdk';
-import { startAwakeTimer } from '../base/awake-timer.js';
-import { orNothing } from '../base/errors.js';
+import { startAwakeTimer } from '../base/async.js';
+import { orNothing } from '../base/messages.js';
 import { CONFIG } from '../base/paths.js';
 import type { FenceResult } from '../fence/types.js';
 import { AcpSession } from './acp-session.js';
-import type { Adapter, AgentEvent, Emit, Invocation, Launch } from './adapter.js';
-import type { LineCli } from './lines.js';
-import { allProfiles } from './profile.js';
+import type { Adapter, AgentEvent, Emit, Invocation, Launch, LineCli } from './adapter.js';
+import { apiFailure, guessFailure, output } from './events.js';
 import { preparePrompt } from './prompt.js';
-import { apiFailure, guessFailure, output } from './shared.js';
+import { allProfiles } from './shared.js';
 
 const AUTH_REQUIRED = -32000;
 /** How long it may take to answer `initialize`: it may have to download itself. Less, once it has printed junk. */

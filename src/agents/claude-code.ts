@@ -1,26 +1,18 @@
 import path from 'node:path';
 import { loadJson } from '../base/files.js';
-import { shellQuote } from '../base/text.js';
+import { shellQuote } from '../base/messages.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
-import type { AgentEvent, Attempt } from './adapter.js';
-import { jsonLines, lineAdapter } from './lines.js';
-import { writeProfileCleaner } from './profile.js';
+import { type AgentEvent, type Attempt, jsonLines, lineAdapter } from './adapter.js';
+import { action, apiFailure, conversationId, guessFailure, output, retried, sum, used } from './events.js';
 import {
-  action,
-  apiFailure,
   chosen,
   commandMilliseconds,
-  conversationId,
   denied,
-  guessFailure,
   hostOf,
   inHome,
   option,
-  output,
-  retried,
   scratchFile,
-  sum,
-  used,
+  writeProfileCleaner,
 } from './shared.js';
 
 interface Block {

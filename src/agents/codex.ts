@@ -1,22 +1,10 @@
 import fs from 'node:fs';
-import { orNothing } from '../base/errors.js';
-import { listCaches } from '../fence/caches.js';
+import { orNothing } from '../base/messages.js';
+import { listCaches } from '../fence/sandbox.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
-import type { AgentEvent } from './adapter.js';
-import { jsonLines, lineAdapter } from './lines.js';
-import { cleanAfterProfiles } from './profile.js';
-import {
-  action,
-  apiFailure,
-  chosen,
-  conversationId,
-  guessFailure,
-  hostOf,
-  inHome,
-  output,
-  retried,
-  used,
-} from './shared.js';
+import { type AgentEvent, jsonLines, lineAdapter } from './adapter.js';
+import { action, apiFailure, conversationId, guessFailure, output, retried, used } from './events.js';
+import { chosen, cleanAfterProfiles, hostOf, inHome } from './shared.js';
 
 interface Line {
   type: string;

@@ -1,24 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Failure } from '../base/errors.js';
 import { listFolder, remove } from '../base/files.js';
+import { Failure } from '../base/messages.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
-import type { AgentEvent, Attempt, Invocation } from './adapter.js';
-import { jsonLines, lineAdapter } from './lines.js';
-import { cleanAfterProfiles } from './profile.js';
-import {
-  action,
-  apiFailure,
-  chosen,
-  conversationId,
-  denied,
-  hostOf,
-  inHome,
-  option,
-  output,
-  scratchFile,
-  used,
-} from './shared.js';
+import { type AgentEvent, type Attempt, type Invocation, jsonLines, lineAdapter } from './adapter.js';
+import { action, apiFailure, conversationId, output, used } from './events.js';
+import { chosen, cleanAfterProfiles, denied, hostOf, inHome, option, scratchFile } from './shared.js';
 
 interface Line {
   type: string;

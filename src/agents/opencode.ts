@@ -1,23 +1,9 @@
 import path from 'node:path';
-import { Failure } from '../base/errors.js';
+import { Failure } from '../base/messages.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
-import type { AgentEvent, Attempt, Invocation } from './adapter.js';
-import { jsonLines, lineAdapter } from './lines.js';
-import { cleanAfterProfiles } from './profile.js';
-import {
-  action,
-  apiFailure,
-  chosen,
-  commandMilliseconds,
-  conversationId,
-  denied,
-  guessFailure,
-  inHome,
-  option,
-  output,
-  sum,
-  used,
-} from './shared.js';
+import { type AgentEvent, type Attempt, type Invocation, jsonLines, lineAdapter } from './adapter.js';
+import { action, apiFailure, conversationId, guessFailure, output, sum, used } from './events.js';
+import { chosen, cleanAfterProfiles, commandMilliseconds, denied, inHome, option } from './shared.js';
 
 interface Line {
   type: string;

@@ -1,53 +1,63 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { mask } from '../base/mask.js';
-import type { AgentEvent, Attempt } from './adapter.js';
+import { readText } from '../base/files.js';
+import { shellQuote } from '../base/messages.js';
+import { variablePattern } from '../fence/env.js';
+import type { Attempt } from './adapter.js';
 
-export const output = (text?: string): AgentEvent[] => (text ? [{ kind: 'output', text: mask(text) }] : []);
+// A shell reads the user's profile, which can export again what `withhold_env` took away.
 
-export const used = (inputTokens?: number, outputTokens?: number, usd?: number): AgentEvent => ({
-  kind: 'usage',
-  inputTokens,
-  outputTokens,
-  usd,
-});
+type Withholding = Pick<Attempt, 'guardrails' | 'keep'>;
 
-export const conversationId = (text?: string): AgentEvent[] => (text ? [{ kind: 'conversation', text }] : []);
+const inZshHome = (env: NodeJS.ProcessEnv, name: string) =>
+  env.ZDOTDIR ? path.join(env.ZDOTDIR, name) : inHome(env, name);
 
-/** A tool call in a few words: its command or its file, under whichever name the CLI gives them. */
-export function action(tool: string, input: Record<string, unknown> = {}): AgentEvent {
-  const subject = input.command ?? input.file_path ?? input.filePath ?? input.path ?? input.pattern ?? '';
-  return { kind: 'action', text: mask(`${tool} ${subject}`.trim()) };
+export const allProfiles = (env: NodeJS.ProcessEnv): string[] => [
+  ...['.profile', '.bash_profile', '.bash_login', '.bashrc'].map((name) => inHome(env, name)),
+  ...['.zshenv', '.zprofile', '.zshrc', '.zlogin'].map((name) => inZshHome(env, name)),
+  ...(env.BASH_ENV ? [env.BASH_ENV] : []),
+];
+
+/** The withheld variables that a profile exports in so many words. It is read, never run. */
+export function findExportedSecrets(file: string, { guardrails, keep }: Withholding): string[] {
+  const exports = [...readText(file).matchAll(/^[^#\n]*?\b(?:export|declare -x|typeset -x)( .*)/gm)];
+  const names = exports.flatMap(([, rest = '']) => rest.match(/(?<=\s)[A-Za-z_]\w*(?=[=\s;]|$)/g) ?? []);
+  const isAmong = (globs: string[], name: string) => globs.some((glob) => variablePattern(glob).test(name));
+  return [...new Set(names)].filter((name) => isAmong(guardrails.withhold_env, name) && !isAmong(keep, name));
 }
 
-/** What a failed API call means, by its HTTP status. */
-export function apiFailure(status: number | null | undefined, detail: string, retrySeconds?: number): AgentEvent {
-  if (status === 401) return { kind: 'login', detail };
-  if (status === 402) return { kind: 'limit', detail, lasting: true };
-  if (status === 429) return { kind: 'limit', detail, retrySeconds };
-  if (status && (status >= 500 || status === 408)) return { kind: 'outage', detail, retrySeconds };
-  return { kind: 'error', detail };
+/**
+ * Writes a script for a shell to source after its profile, which unsets the withheld variables. Their globs are not
+ * those of a shell, so Node lists them.
+ */
+export function writeProfileCleaner(attempt: Attempt, sourcedFirst?: string, name = 'clean-profile.sh'): string {
+  const patterns = (globs: string[]) => `[${globs.map(variablePattern).join(', ')}]`;
+  const lister = scratchFile(
+    attempt,
+    'withheld.cjs',
+    `const among = (patterns, name) => patterns.some((pattern) => pattern.test(name));
+for (const name of Object.keys(process.env)) {
+  if (!/^[A-Za-z_]\\w*$/.test(name) || ${JSON.stringify(Object.keys(attempt.env))}.includes(name)) continue;
+  if (among(${patterns(attempt.guardrails.withhold_env)}, name) && !among(${patterns(attempt.keep)}, name))
+    if (!/^(DISPUT_|GIT_CONFIG_|GIT_TRACE2)/.test(name)) console.log('unset ' + name);
+}
+`,
+  );
+  const list = [process.execPath, lister].map(shellQuote).join(' ');
+  const first = sourcedFirst && fs.existsSync(sourcedFirst) ? `. ${shellQuote(sourcedFirst)}\n` : '';
+  return scratchFile(attempt, name, `${first}eval "$(NODE_OPTIONS= NODE_EXTRA_CA_CERTS= ${list})"\n`);
 }
 
-const LOGIN =
-  /\b401\b|unauthori[sz]ed|(invalid|incorrect|missing)\b.{0,12}api.?key|api.?key (is )?(not valid|expired|missing)/i;
-const LIMIT = /\b(402|429)\b|rate.?limit|usage limit|quota|too many requests|resource.{0,12}exhausted/i;
-const OUTAGE =
-  /\b(50[0234]|529)\b|overloaded|high demand|at capacity|server error|unavailable|bad gateway|timed? ?out|fetch failed|disconnected|connect(ion)?\b|network|ECONN|ENOTFOUND|EAI_AGAIN|name resolution|service not known|nodename nor/i;
-
-/** What a failed API call means, for a CLI that reports the provider's words and no status. */
-export function guessFailure(detail: string): AgentEvent {
-  if (LOGIN.test(detail)) return { kind: 'login', detail };
-  if (LIMIT.test(detail)) return { kind: 'limit', detail };
-  return { kind: OUTAGE.test(detail) ? 'outage' : 'error', detail };
+/** The variables under which bash and zsh run that script after the file that they read even for `-c`. */
+export function cleanAfterProfiles(attempt: Attempt): NodeJS.ProcessEnv {
+  const { BASH_ENV } = attempt.env;
+  const zshenv = inZshHome(attempt.env, '.zshenv');
+  return {
+    ...(BASH_ENV && { BASH_ENV: writeProfileCleaner(attempt, BASH_ENV) }),
+    ...(fs.existsSync(zshenv) && { ZDOTDIR: path.dirname(writeProfileCleaner(attempt, zshenv, 'zsh/.zshenv')) }),
+  };
 }
-
-/** The same failure, while the CLI is still trying again by itself. */
-export const retried = (event: AgentEvent): AgentEvent =>
-  event.kind === 'outage' || event.kind === 'limit'
-    ? { kind: 'retrying', cause: event.kind, detail: event.detail }
-    : event;
 
 /**
  * The first of `commands` with which some part of a shell line begins. Quoted text and here-documents are not commands.
@@ -85,9 +95,6 @@ export function scratchFile({ scratch }: Attempt, name: string, text: string): s
 export const hostOf = (url?: string): string[] => (url && URL.canParse(url) ? [new URL(url).hostname] : []);
 
 export const inHome = (env: NodeJS.ProcessEnv, name: string): string => path.join(env.HOME ?? os.homedir(), name);
-
-export const sum = (...counts: (number | undefined)[]): number =>
-  counts.reduce<number>((total, count = 0) => total + count, 0);
 
 /** The time limit for one command. A commit runs the checks, which may take as long as the turn has. */
 export const commandMilliseconds = ({ seconds }: Attempt): string =>

@@ -3,13 +3,11 @@
 
 import path from 'node:path';
 import { parse } from 'smol-toml';
-import { orNothing } from '../base/errors.js';
 import { readText } from '../base/files.js';
-import { shellQuote } from '../base/text.js';
+import { orNothing, shellQuote } from '../base/messages.js';
 import { variablePattern } from '../fence/env.js';
 import type { Attempt } from './adapter.js';
-import { writeProfileCleaner } from './profile.js';
-import { denied, findCommand, inHome, scratchFile } from './shared.js';
+import { denied, findCommand, inHome, scratchFile, writeProfileCleaner } from './shared.js';
 
 export const vibeHome = (env: NodeJS.ProcessEnv): string => env.VIBE_HOME ?? inHome(env, '.vibe');
 

@@ -2,9 +2,9 @@ import path from 'node:path';
 import spawn from 'cross-spawn';
 import { loadJson, remove } from '../base/files.js';
 import { AGENT_KEYS } from '../fence/secrets.js';
-import type { AgentEvent, Attempt } from './adapter.js';
-import { jsonLines, lineAdapter } from './lines.js';
-import { action, apiFailure, conversationId, guessFailure, option, output, scratchFile, used } from './shared.js';
+import { type AgentEvent, type Attempt, jsonLines, lineAdapter } from './adapter.js';
+import { action, apiFailure, conversationId, guessFailure, output, used } from './events.js';
+import { option, scratchFile } from './shared.js';
 import { readVibeConfigs, vibeHome, writeVibeHook } from './vibe-hook.js';
 
 interface Line {

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { orNothing } from './errors.js';
+import { orNothing } from './messages.js';
 
 export const listFolder = (folder: string): string[] =>
   fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder).sort() : [];

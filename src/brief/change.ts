@@ -1,16 +1,142 @@
 // What differs between two commits, file by file, and which of those files an approver is to read.
+
 import path from 'node:path';
-import { memo } from '../base/memo.js';
-import { isCode } from '../base/paths.js';
+import { memo } from '../base/async.js';
+import { shellQuote, shortId } from '../base/messages.js';
+import { HOME, isCode } from '../base/paths.js';
 import { readObject } from '../git/batch.js';
 import { type Changed, changedFiles } from '../git/diff.js';
-import { entryAt, isRegular } from '../git/objects.js';
-import type { Repo } from '../git/repo.js';
-import { git, records, tryGit } from '../git/run.js';
-import { withOwnIndex } from '../git/snapshot.js';
+import { git, type Repo, records, tryGit } from '../git/repo.js';
 import { GITLINK, openSubmodule } from '../git/submodules.js';
+import { entryAt, isRegular, withOwnIndex } from '../git/trees.js';
 import { matcher } from '../protocol/globs.js';
+import { roleOf } from '../protocol/roles.js';
+import { isTestFile } from '../record/flags/tests.js';
+import { commitsByTurn, findDiffStart } from '../record/history.js';
+import type { DueTurn } from '../record/state.js';
 import type { Config } from '../schema/types.js';
+import { makeView } from '../turns/skeleton.js';
+
+// The command line with which a participant reads a change. It gives text whatever git's config and the attributes say.
+
+/** What cannot stand in a code span of the brief. A name that is not UTF-8 was read with U+FFFD. */
+const UNPRINTABLE = /[`\p{Cc}\p{Bidi_Control}\ufffd]+/gu;
+/** From this many paths on, a folder or an extension stands for its files wherever it covers no other. */
+const MANY = 8;
+
+const escapeGlob = (name: string) => name.replace(/[\\*?[]|^:/g, '\\$&');
+
+/** Pathspecs that match all of `names` and, as far as a pathspec can, none of `others`. */
+function coverNames(names: string[], others: string[]): string[] {
+  const mixed = new Set(listFoldersAbove(others));
+  const cover = (name: string) => {
+    const folder = listFoldersAbove([name]).find((each) => !mixed.has(each));
+    const extension = path.posix.extname(name);
+    const isOwnKind = extension && !others.some((other) => other.endsWith(extension));
+    return folder ? escapeGlob(folder) : isOwnKind ? `*${escapeGlob(extension)}` : escapeGlob(name);
+  };
+  return [...new Set(names.map(names.length < MANY ? escapeGlob : cover))];
+}
+
+function listPathspecs({ folder, files }: RepoChange, isWanted?: (file: ChangedFile) => boolean): string[] {
+  const namesOf = (some: ChangedFile[]) =>
+    some.flatMap(({ path, from }) => (from ? [from, path] : [path])).map((name) => name.slice(folder.length));
+  const isShown = (file: ChangedFile) => !file.leftOut && (isWanted?.(file) ?? true);
+  const [shown, hidden] = [namesOf(files.filter(isShown)), namesOf(files.filter((file) => !isShown(file)))];
+  const record = folder ? [] : [`:!${HOME}`];
+  if (isWanted) return [...coverNames(shown, hidden).map((name) => name.replace(UNPRINTABLE, '*')), ...record];
+  // Where a pathspec would hide more than its file, the file is shown.
+  const folders = new Set(listFoldersAbove(shown));
+  const exact = hidden.filter((name) => !name.match(UNPRINTABLE) && !folders.has(`${name}/`));
+  return ['.', ...record, ...coverNames(exact, shown).map((name) => `:!${name.replace(/^[!^]/, '\\$&')}`)];
+}
+
+function wordCommand(change: RepoChange, isWanted?: (file: ChangedFile) => boolean): string {
+  const { folder, from, to, drivers } = change;
+  return [
+    ...['git', ...(folder ? ['-C', folder] : [])],
+    // Git gives `textconv` the file as it is checked out, so `cat` shows an encrypted one in the clear.
+    ...drivers.flatMap((driver) => ['-c', `diff.${driver}.textconv=cat`]),
+    ...['diff', '--no-ext-diff', drivers.length ? '--textconv' : '--no-textconv', '--text', '--no-color'],
+    ...(folder ? [`--src-prefix=a/${folder}`, `--dst-prefix=b/${folder}`] : []),
+    ...[shortId(from), folder ? to : 'HEAD', '--', ...listPathspecs(change, isWanted)],
+  ]
+    .map((word) => (/^--[\w-]+=[\w/.-]+$/.test(word) ? word : shellQuote(word)))
+    .join(' ');
+}
+
+/**
+ * Shows the change, or only the wanted files of it, where its end is HEAD. Each submodule has a command of its own,
+ * since `--submodule=diff` passes on neither `--no-ext-diff` nor `--text`.
+ */
+export function wordDiffCommand({ repos }: CodeChange, isWanted?: (file: ChangedFile) => boolean): string {
+  const hasWanted = ({ files }: RepoChange) => files.some((file) => !file.leftOut && isWanted?.(file));
+  const needed = repos.filter(hasWanted);
+  return needed.length
+    ? needed.map((each) => wordCommand(each, isWanted)).join('; ')
+    : repos.map((each) => wordCommand(each)).join('; ');
+}
+
+// A reader of one part of a large change sees what a reader of the whole misses.
+
+/** A change of up to this many lines is read whole. */
+const LARGE = 500;
+const PART_LINES = 400;
+/** How far a part's size may stray, as a share of it, so that a folder stays in one part. */
+const FOLDER_WORTH = 0.3;
+
+interface Sized {
+  path: string;
+  folder: string;
+  lines: number;
+}
+
+/** How many of the files, from the first, make the best part of `wanted` lines. The last file is never among them. */
+function findCut(files: Sized[], wanted: number): number {
+  let [lines, best, lowest] = [0, 1, Number.POSITIVE_INFINITY];
+  for (let cut = 1; cut < files.length && lines < wanted * 2; cut++) {
+    const last = files[cut - 1] as Sized;
+    lines += last.lines;
+    const cost = Math.abs(lines - wanted) / wanted + (last.folder === files[cut]?.folder ? FOLDER_WORTH : 0);
+    if (cost <= lowest) [best, lowest] = [cut, cost];
+  }
+  return best;
+}
+
+const sumLines = (files: Sized[]) => files.reduce((sum, { lines }) => sum + lines, 0);
+
+/**
+ * The paths of at most `most` parts of about 400 lines, or of larger ones. No file is split, and tests and the files that
+ * are left out are in no part. A change that is read whole has none.
+ */
+export function cutIntoParts(files: ChangedFile[], most: number): string[][] {
+  const rest = files
+    .filter(({ path, leftOut, added, removed }) => !leftOut && added + removed > 0 && !isTestFile(path))
+    .map(({ path, added, removed }) => ({
+      path,
+      folder: path.slice(0, path.lastIndexOf('/') + 1),
+      lines: added + removed,
+    }))
+    // A folder's own files come together, before its subfolders.
+    .sort((a, b) => Number(a.folder > b.folder) - Number(a.folder < b.folder));
+  const parts: string[][] = [];
+  for (let lines = sumLines(rest); rest.length > 0; ) {
+    const left = Math.min(most - parts.length, lines > LARGE ? Math.max(Math.round(lines / PART_LINES), 2) : 1);
+    const part = rest.splice(0, left > 1 ? findCut(rest, lines / left) : rest.length);
+    parts.push(part.map(({ path }) => path));
+    lines -= sumLines(part);
+  }
+  return parts.length > 1 ? parts : [];
+}
+
+/** The parts in which the turn that is due is read. Only an approver's first look has any. */
+export async function planParts(repo: Repo, due: DueTurn): Promise<string[][]> {
+  const { config, player, head, dispute } = due;
+  const most = player?.parts ?? 1;
+  if (most < 2 || !roleOf(config, due.next)?.approves || !makeView(due).firstLook) return [];
+  const start = findDiffStart(repo, await commitsByTurn(repo, head.id, dispute.name), dispute.turns[0]);
+  return start ? cutIntoParts((await readChange(repo, start, head.id, config)).files, most) : [];
+}
 
 export interface ChangedFile extends Pick<Changed, 'path' | 'from' | 'status'> {
   added: number;
@@ -20,7 +146,7 @@ export interface ChangedFile extends Pick<Changed, 'path' | 'from' | 'status'> {
 }
 
 /** The files that changed in one repository: the outer one, or the submodule at `folder`. Paths start at the outer root. */
-export interface RepoChange {
+interface RepoChange {
   folder: string;
   from: string;
   to: string;

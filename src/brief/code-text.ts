@@ -1,13 +1,10 @@
 // The brief's sections on the code: the change, the project's rules, and what was settled.
-import type { Piece } from '../base/text.js';
-import { count, joinPieces, shellQuote, shortId } from '../base/text.js';
-import { isPlanning } from '../protocol/plan.js';
-import { asksForHelp, isUsers } from '../protocol/step.js';
-import { isAmongPaths } from '../protocol/unread.js';
-import type { DueTurn } from '../record/branch-state.js';
+import { count, joinPieces, type Piece, shellQuote, shortId } from '../base/messages.js';
+import { isAmongPaths, isPlanning } from '../protocol/next.js';
+import { asksForHelp, isUsers } from '../protocol/state.js';
 import { describeFlag } from '../record/flags/index.js';
-import type { ChangedFile } from './change.js';
-import { wordDiffCommand } from './diff-command.js';
+import type { DueTurn } from '../record/state.js';
+import { type ChangedFile, wordDiffCommand } from './change.js';
 import type { Facts } from './facts.js';
 import { blockquote, bullets, codeSpans, cutLine, cutText, fittedList, headed } from './markup.js';
 

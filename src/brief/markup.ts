@@ -1,6 +1,5 @@
 // The brief's Markdown. A piece that is false or empty is left out, with its heading.
-import type { Piece } from '../base/text.js';
-import { clip, joinPieces, oneLine } from '../base/text.js';
+import { clip, joinPieces, oneLine, type Piece } from '../base/messages.js';
 
 export const headed = (title: string, ...pieces: Piece[]): Piece =>
   pieces.some(Boolean) && joinPieces([`## ${title}`, ...pieces]);

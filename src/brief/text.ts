@@ -1,20 +1,15 @@
 // The brief, from its facts. test/core/reports/briefs/ has one of each kind.
 
+import { indent, joinPieces, type Piece } from '../base/messages.js';
 import { BACKLOG, folderOf, HOME, pad } from '../base/paths.js';
-import type { Piece } from '../base/text.js';
-import { indent, joinPieces } from '../base/text.js';
-import { findLapse } from '../protocol/approval.js';
 import { isBinding, type Ledger, lastTurnOf, notClosed, type Objection } from '../protocol/ledger.js';
-import { isPlanAgreed } from '../protocol/next.js';
-import { agreedPlan, findEndOfPlanning, isPlanning } from '../protocol/plan.js';
+import { agreedPlan, findEndOfPlanning, findLapse, isPlanAgreed, isPlanning, listExcused } from '../protocol/next.js';
 import { roleOf } from '../protocol/roles.js';
 import { passes, type TrialResult } from '../protocol/rules/trials.js';
-import { isUsers } from '../protocol/step.js';
-import { listExcused } from '../protocol/unread.js';
-import type { DueTurn } from '../record/branch-state.js';
+import { isUsers } from '../protocol/state.js';
+import type { DueTurn } from '../record/state.js';
 import type { Config, Participant, RaisedObjection, Turn } from '../schema/types.js';
-import { findLatestPlan, questionOf, threadLines } from '../turns/question.js';
-import { makeSkeleton } from '../turns/skeleton.js';
+import { findLatestPlan, makeSkeleton, questionOf, threadLines } from '../turns/skeleton.js';
 import { changeSections, projectRulesSection, settledSection } from './code-text.js';
 import type { Briefing, Facts } from './facts.js';
 import { instructionsFor } from './instructions.js';

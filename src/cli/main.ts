@@ -1,11 +1,11 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json';
-import { EXIT, explainError } from '../base/errors.js';
-import { takeKeyVariables } from '../fence/key-files.js';
+import { EXIT, explainError } from '../base/messages.js';
+import { takeKeyVariables } from '../fence/env.js';
 import { assertSupportedSystem } from '../fence/platform/index.js';
 import { listSecretVariables } from '../fence/secrets.js';
 import { openRepo } from '../git/repo.js';
-import { adjustGuard } from '../hooks/dormancy.js';
+import { adjustGuard } from '../hooks/cache.js';
 import { followNode } from '../hooks/install/files.js';
 import { sweepPrivateCopies } from '../seat/pool.js';
 import { briefCommand } from './commands/brief.js';

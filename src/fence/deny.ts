@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { shellQuote } from '../base/text.js';
+import { shellQuote } from '../base/messages.js';
 
 /**
  * `leads WORDS ARGS...`: do the arguments begin with the words? Nothing tells whether what follows an option is its

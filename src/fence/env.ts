@@ -1,9 +1,74 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import picomatch from 'picomatch';
+import { loadJson, mayAccess, saveJson } from '../base/files.js';
 import { compileGlob } from '../protocol/globs.js';
-import { isKeyVariable } from './key-files.js';
+import { sharedPath } from '../record/layout.js';
 import { MARK_VARIABLE } from './mark.js';
-import { programFinder } from './program.js';
-import type { EnvOptions } from './types.js';
+import type { EnvOptions, Place } from './types.js';
+
+/** What `execvp` searches when PATH is unset. */
+export const DEFAULT_PATH = '/usr/bin:/bin';
+
+/** Most candidates are absent, and existsSync says so without the cost of an exception. */
+const isProgram = (file: string): boolean =>
+  fs.existsSync(file) && mayAccess(file, 'X_OK') && fs.statSync(file).isFile();
+
+/** Returns a test of whether a shell at `root`, with this PATH, would find a program. */
+export function programFinder(root: string, searchPath: string): (program: string) => boolean {
+  const folders = [...new Set(searchPath.split(':'))].map((folder) => path.resolve(root, folder));
+  return (program) =>
+    program.includes('/')
+      ? isProgram(path.resolve(root, program))
+      : folders.some((folder) => isProgram(`${folder}/${program}`));
+}
+
+// Where the participants' private keys are. Only the runner may know, and the sandbox hides them.
+
+const PREFIX = 'DISPUT_KEY_';
+
+export const keyVariable = (participant: string): string => PREFIX + participant.toUpperCase().replaceAll('-', '_');
+
+const isKeyVariable = (name: string): boolean => name.startsWith(PREFIX);
+
+const taken = new Map<string, string>();
+
+/** Moves the variables out of the environment, so that no child inherits them. Gives their values. */
+export function takeKeyVariables(): ReadonlyMap<string, string> {
+  for (const name of Object.keys(process.env).filter(isKeyVariable)) {
+    const value = process.env[name];
+    if (value) taken.set(name, value);
+    delete process.env[name];
+  }
+  return taken;
+}
+
+/** A CI's settings and a `.env` file leave a tilde as it is. */
+export const resolveKeyFile = (value: string): string => path.resolve(value.replace(/^~(?=\/)/, os.homedir));
+
+/** Where `disput keygen` puts keys. */
+export function keyFolder(): string {
+  const configured = process.env.XDG_CONFIG_HOME ?? '';
+  return path.join(path.isAbsolute(configured) ? configured : path.join(os.homedir(), '.config'), 'disput', 'keys');
+}
+
+const listFile = (place: Place) => sharedPath(place, 'runs', 'key-files');
+
+/** The key files that this process was given, and those that a runner has noted. */
+export function listKeyFiles(place: Place): string[] {
+  const noted = loadJson<unknown>(listFile(place));
+  const files = [
+    ...(Array.isArray(noted) ? noted.map(String) : []),
+    ...[...takeKeyVariables().values()].map(resolveKeyFile),
+  ];
+  return [...new Set(files)].filter((file) => fs.existsSync(file));
+}
+
+/** A check that a hook starts is sandboxed by the hook's process, which does not get the variables. */
+export function noteKeyFiles(place: Place): void {
+  if (takeKeyVariables().size) saveJson(listFile(place), listKeyFiles(place));
+}
 
 /**
  * `git rev-parse --local-env-vars`, less GIT_CONFIG_COUNT, and the quarantine of `pre-receive`. Git sets some for its

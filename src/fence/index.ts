@@ -1,22 +1,48 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
-import { readSeatLabel } from '../record/seat.js';
+import { mayAccess, remove } from '../base/files.js';
+import { Failure, orNothing } from '../base/messages.js';
+import { ownPath, readSeatLabel } from '../record/layout.js';
 import type { Guardrails } from '../schema/types.js';
 import { writeShims } from './deny.js';
-import { fencedEnv, listWithheld, passOn } from './env.js';
-import { asFailure } from './failure.js';
+import { DEFAULT_PATH, fencedEnv, listWithheld, passOn, programFinder } from './env.js';
 import { MARK_VARIABLE, markEnv, newMark } from './mark.js';
 import { platform } from './platform/index.js';
 import { isLimit } from './platform/linux-mark.js';
-import { endProcesses } from './processes.js';
-import { DEFAULT_PATH, programFinder } from './program.js';
 import { blockPushes, refusedPushes, tracePushes } from './push.js';
-import { checkSandbox } from './sandbox/requirements.js';
-import { isSandboxed, sandboxFolders, superviseInSandbox } from './sandbox/run.js';
-import { removeFolders, scratchFolder } from './scratch.js';
+import { checkSandbox, isSandboxed, sandboxFolders, superviseInSandbox } from './sandbox.js';
 import { listCredentialVariables } from './secrets.js';
-import { type Job, supervise } from './supervise.js';
-import type { FenceOptions, FenceResult, Handle, ProgramOptions } from './types.js';
+import { endProcesses, type Job, supervise } from './supervise.js';
+import type { FenceOptions, FenceResult, Handle, Mark, Place, ProgramOptions } from './types.js';
+
+/** What the system refused while a program was set up or ran, as a message. Any other error stays as it is. */
+function asFailure(error: unknown, program: string): unknown {
+  if (!(error instanceof Error) || error instanceof Failure) return error;
+  const { code, syscall, path, message } = error as NodeJS.ErrnoException;
+  const cannot = `cannot run "${program}"`;
+  if (code === 'ENOSPC' || code === 'EDQUOT') {
+    return new Failure(`${cannot}: the disk is full${path ? ` at ${path}` : ''}`, 'free some space, then try again');
+  }
+  if (code === 'E2BIG') {
+    return new Failure(`${cannot}: its arguments and environment are too long for the system`, 'shorten them');
+  }
+  return syscall ? new Failure(`${cannot}: ${message}`, 'repair that, then try again') : error;
+}
+
+/**
+ * The folder for one call's shims and git config. The temporary folder may be mounted noexec, so it comes second; but
+ * PATH has no way to quote a colon.
+ */
+const scratchFolder = ({ gitDir }: Place, { id }: Mark): string =>
+  gitDir.includes(':') || !mayAccess(gitDir, 'W_OK')
+    ? path.join(os.tmpdir(), `disput-fence-${id}`)
+    : ownPath({ gitDir }, 'fence', id);
+
+export function removeFolders(folders: string[]): void {
+  // A read-only folder that the program left in its TMPDIR must not cost its result.
+  for (const folder of folders) orNothing(() => remove(folder));
+}
 
 export type { EnvOptions, FenceOptions, FenceResult, Handle, Needs, Place, ProgramOptions } from './types.js';
 export { fencedEnv, listWithheld };

@@ -3,18 +3,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
-import { orNothing } from '../base/errors.js';
 import { readText } from '../base/files.js';
-import { addSecret, findSecret } from '../base/mask.js';
-import type { Repo } from '../git/repo.js';
-import { records, tryGit } from '../git/run.js';
-import { listDefaultBranches } from '../git/tracking.js';
+import { addSecret, findSecret, orNothing } from '../base/messages.js';
+import { listDefaultBranches } from '../git/refs.js';
+import { type Repo, records, tryGit } from '../git/repo.js';
 import type { AgentId } from '../schema/agents.js';
-import { WITHHOLD_ENV } from '../schema/defaults.js';
+import { WITHHOLD_ENV } from '../schema/config.js';
 import type { Config } from '../schema/types.js';
 import { matchesVariable } from './env.js';
-
-export { findSecret, mask } from '../base/mask.js';
 
 /** Globs of the variables that each CLI needs for its own API. */
 export const AGENT_KEYS: Record<AgentId, string[]> = {

@@ -1,7 +1,5 @@
-import { Failure } from '../base/errors.js';
-import { readRequestUrl } from './address.js';
-import type { ForgeClient } from './client.js';
-import type { Forge, ForgeThread, NewThread } from './forge.js';
+import { Failure } from '../base/messages.js';
+import { type Forge, type ForgeClient, type ForgeThread, type NewThread, readRequestUrl } from './forge.js';
 
 type User = { login: string } | null;
 type Page<T> = { nodes: T[]; pageInfo: { hasNextPage: boolean; endCursor: string } };

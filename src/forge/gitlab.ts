@@ -1,6 +1,5 @@
-import { Failure } from '../base/errors.js';
-import type { ForgeClient } from './client.js';
-import type { Forge } from './forge.js';
+import { Failure } from '../base/messages.js';
+import type { Forge, ForgeClient } from './forge.js';
 
 type User = { username: string };
 type Note = { id: number; body: string; system: boolean; author: User; resolved?: boolean; resolved_by?: User | null };

@@ -1,9 +1,7 @@
 // disput's comments on a request. Each begins with a marker, which counts only in a comment of the poster's own.
 
 import { createHash } from 'node:crypto';
-import { isTaken } from './client.js';
-import type { Discussion, Forge, ForgeComment, ForgeThread } from './forge.js';
-import type { DiffPlace } from './places.js';
+import { type DiffPlace, type Discussion, type Forge, type ForgeComment, type ForgeThread, isTaken } from './forge.js';
 
 /** One fault's thread, as it should be. A comment that is there under its key is updated, and not posted again. */
 interface WantedThread {

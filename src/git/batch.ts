@@ -1,10 +1,11 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Socket } from 'node:net';
 import spawn from 'cross-spawn';
-import { Failure } from '../base/errors.js';
-import { MAX_BYTES } from '../base/source.js';
+import { Failure, MAX_BYTES } from '../base/messages.js';
 import type { Repo } from './repo.js';
-import { TRUE_HISTORY } from './run.js';
+
+/** Replace refs and grafts would let a commit pass for another. */
+export const TRUE_HISTORY = { GIT_NO_REPLACE_OBJECTS: '1', GIT_GRAFT_FILE: '' };
 
 export interface GitObject {
   id: string;

@@ -1,9 +1,7 @@
-import { MAX_BYTES } from '../base/source.js';
+import { MAX_BYTES } from '../base/messages.js';
 import { readObject } from './batch.js';
-import { listChanges } from './changes.js';
-import { type Commit, readCommit } from './objects.js';
-import type { Repo } from './repo.js';
-import { git } from './run.js';
+import { type Commit, git, type Repo, readCommit } from './repo.js';
+import { listChanges } from './trees.js';
 
 export interface FileDiff {
   path: string;

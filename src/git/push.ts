@@ -1,7 +1,6 @@
 import spawn from 'cross-spawn';
-import { Failure } from '../base/errors.js';
-import type { Repo } from './repo.js';
-import { tryGit } from './run.js';
+import { Failure } from '../base/messages.js';
+import { type Repo, tryGit } from './repo.js';
 
 /** The remote that a push of this branch goes to when none is named. */
 export async function findPushRemote({ root }: Repo, branch: string): Promise<string | undefined> {

@@ -1,13 +1,10 @@
 import path from 'node:path';
-import { Failure } from '../base/errors.js';
 import { withTempFolder, writeWhole } from '../base/files.js';
+import { Failure, shortId } from '../base/messages.js';
 import type { Change } from '../base/paths.js';
-import { shortId } from '../base/text.js';
-import { AS_DISPUT, commitTreeArgs } from './make-commit.js';
-import type { Commit } from './objects.js';
-import { isShallow, tooShallow } from './range.js';
-import type { Repo } from './repo.js';
-import { type GitOptions, git, records, tryGit } from './run.js';
+import { AS_DISPUT, commitTreeArgs } from './commit.js';
+import { isShallow, tooShallow } from './refs.js';
+import { type Commit, type GitOptions, git, type Repo, records, tryGit } from './repo.js';
 
 export type Edit = Pick<Change, 'path' | 'status'>;
 

@@ -1,9 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { listFolder, statOrNothing } from '../base/files.js';
-import type { Repo } from './repo.js';
-import type { GitPlace } from './run.js';
-import { git, tryGit } from './run.js';
+import { type GitPlace, git, type Repo, tryGit } from './repo.js';
 
 export const GITLINK = '160000';
 

@@ -2,17 +2,77 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { loadJson, writeWhole } from '../base/files.js';
+import { listFolder, loadJson, writeWhole } from '../base/files.js';
+import { Failure, type Parsed } from '../base/messages.js';
 import { CONFIG, TURNS } from '../base/paths.js';
-import type { Parsed } from '../base/problem.js';
-import { entryAt, findCommit, isRegular } from '../git/objects.js';
 import { listRefs } from '../git/refs.js';
-import type { Repo } from '../git/repo.js';
+import { findCommit, git, type Repo } from '../git/repo.js';
+import { entryAt, isRegular } from '../git/trees.js';
 import type { State } from '../protocol/state.js';
 import { sharedPath } from '../record/layout.js';
 import type { ParsedTurns } from '../record/state.js';
 import { closedFolders, hasOpenDispute, keepTurnsIn, readConfigEntry, stateAt } from '../record/state.js';
+import { readWorkFile } from '../record/work-file.js';
+import { readConfig } from '../schema/config.js';
 import type { Config } from '../schema/types.js';
+import { hasModes, makeDormant, wakeGuard } from './install/project-hooks.js';
+import { listBranchLocks } from './refuse.js';
+
+// When the guard may be dormant: the config says `between_disputes: false`, and no dispute is open.
+
+/** The HEAD of each work tree, this one's first. */
+const listHeads = (repo: Repo): string[] => [
+  'HEAD',
+  ...listFolder(path.join(repo.commonDir, 'worktrees')).map((id) => `worktrees/${id}/HEAD`),
+  ...(repo.gitDir === repo.commonDir ? [] : ['main-worktree/HEAD']),
+];
+
+/** The different objects that some revisions have at a path. */
+function findObjects(repo: Repo, revisions: string[], file: string, type: 'blob' | 'tree'): string[] {
+  const input = revisions.map((revision) => `${revision}:${file}\n`).join('');
+  const found = git(repo, ['cat-file', '--batch-check=%(objecttype) %(objectname)'], { input });
+  return [...new Set(found.match(new RegExp(`(?<=^${type} )[0-9a-f]+$`, 'gm')))];
+}
+
+const readConfigs = (repo: Repo, revisions: string[]) =>
+  Promise.all(findObjects(repo, revisions, CONFIG, 'blob').map((id) => readMarkedConfig(repo, id)));
+
+/** Undefined where nothing that is checked out has a config, and the guard stays as it is. */
+async function isGuardNeeded(repo: Repo): Promise<boolean | undefined> {
+  const heads = listHeads(repo);
+  const configs = await readConfigs(repo, heads);
+  if (!configs.every(isLenient)) return true;
+  const branches = [...listRefs(repo, 'refs/heads').values()];
+  for (const turns of findObjects(repo, [...heads, ...branches], TURNS, 'tree')) {
+    if (!(await isIdleAndMarked(repo, turns))) return true;
+  }
+  if (configs.length) return false;
+  // The config that `init` has just written counts, unless it would overrule a committed one.
+  const saved = readWorkFile(repo, CONFIG);
+  if (!saved) return undefined;
+  if (!isLenient(readConfig(saved))) return true;
+  return (await readConfigs(repo, branches)).every(isLenient) ? false : undefined;
+}
+
+/** Wakes the guard or makes it dormant, as the repository now demands. */
+export async function adjustGuard(repo: Repo): Promise<void> {
+  if (!hasModes(repo)) return;
+  const hasRunner = () => listBranchLocks(repo).length > 0;
+  try {
+    const isNeeded = hasRunner() || (await isGuardNeeded(repo));
+    if (isNeeded === false) makeDormant(repo);
+    // A runner may have started meanwhile.
+    if (isNeeded || hasRunner()) wakeGuard(repo);
+  } catch (error) {
+    // In a sandbox the git directory is read-only. What else is wrong, the command that follows will say.
+    if (!(error instanceof Failure || (error instanceof Error && 'syscall' in error))) throw error;
+  }
+}
+
+/** Wakes the guard for a commit from or to one of these states. */
+export function wakeFor(repo: Repo, ...states: State[]): void {
+  if (states.some(({ open, config }) => open.length > 0 || (config && !isLenient(config)))) wakeGuard(repo);
+}
 
 const KEPT = 256;
 
@@ -73,10 +133,10 @@ function mark(repo: Repo, name: string): void {
 }
 
 /** Whether a config leaves agents alone between disputes. */
-export const isLenient = ({ value }: Parsed<Config>): boolean => value?.guardrails.between_disputes === false;
+const isLenient = ({ value }: Parsed<Config>): boolean => value?.guardrails.between_disputes === false;
 
 /** Reads a config by its blob id, and marks it for the sh scripts as lenient or strict. */
-export async function readMarkedConfig(repo: Repo, id: string): Promise<Parsed<Config>> {
+async function readMarkedConfig(repo: Repo, id: string): Promise<Parsed<Config>> {
   const config = await readConfigEntry(repo, { mode: '100644', id });
   mark(repo, `${isLenient(config) ? 'lenient' : 'strict'}/${id}`);
   // While this mark is there, each move of a branch asks whether the guard may become dormant.
@@ -85,7 +145,7 @@ export async function readMarkedConfig(repo: Repo, id: string): Promise<Parsed<C
 }
 
 /** Whether no dispute is open in a tree of .disput/turns/. An idle one is marked, so that git needs no Node there again. */
-export async function isIdleAndMarked(repo: Repo, id: string): Promise<boolean> {
+async function isIdleAndMarked(repo: Repo, id: string): Promise<boolean> {
   if (readCache(repo, `idle/${id}`) === undefined && (await hasOpenDispute(repo, id))) return false;
   mark(repo, `idle/${id}`);
   return true;

@@ -1,27 +1,59 @@
 // The hooks that judge a commit before git makes it.
 
-import type { Problem } from '../base/problem.js';
-import { Refusal } from '../base/problem.js';
-import { oneLine } from '../base/text.js';
+import fs from 'node:fs';
+import { oneLine, type Problem, Refusal } from '../base/messages.js';
+import { pad } from '../base/paths.js';
 import { listSecrets } from '../fence/secrets.js';
-import { headBranch, keepsAuthorDate, mergeHeads } from '../git/in-progress.js';
-import { findCommit } from '../git/objects.js';
-import type { Repo } from '../git/repo.js';
-import { type Actor, actorOf } from '../protocol/actor.js';
+import { findCommit, type Repo } from '../git/repo.js';
+import { headBranch, keepsAuthorDate, mergeHeads } from '../git/work-tree.js';
 import { type Judgement, judge } from '../protocol/judge.js';
-import { ownTurnOnly } from '../protocol/rules/own-turn.js';
+import { type Actor, actorOf } from '../protocol/roles.js';
+import { ownTurnOnly } from '../protocol/rules/rewrite.js';
+import { findRequiredSigner } from '../protocol/rules/signature.js';
 import type { Trial } from '../protocol/rules/trials.js';
-import { isUsers } from '../protocol/step.js';
+import { trailerLines } from '../protocol/seal.js';
+import { isUsers } from '../protocol/state.js';
+import { readSeatLabel, seatedState } from '../record/layout.js';
 import { listPending } from '../record/queue.js';
-import { readSeatLabel, seatedState } from '../record/seat.js';
-import { type Candidate, readStep } from '../record/step.js';
-import type { Config } from '../schema/types.js';
-import { markedStateAt } from './cache.js';
-import { wakeFor } from './dormancy.js';
-import { refuse, say } from './refuse.js';
-import { branchOfSeat, heldByRunner } from './runner.js';
-import { findLeaks } from './secrets.js';
-import { dropVerdict, leaveVerdict, printTrailers } from './verdict.js';
+import { type Candidate, readStep } from '../record/replay.js';
+import { AGENT_VARIABLES } from '../schema/agents.js';
+import type { Config, Turn } from '../schema/types.js';
+import { dropCache, markedStateAt, readCache, wakeFor, writeCache } from './cache.js';
+import { branchOfSeat, findLeaks, heldByRunner, refuse, say } from './refuse.js';
+
+// A verdict says that a commit about to be made is valid, and that its checks and proofs passed.
+
+/** Who is typing, spelled as the sh scripts spell it, on one line. */
+const actorStamp = () =>
+  AGENT_VARIABLES.map((name) => process.env[name] ?? '')
+    .join(',')
+    .replaceAll('\n', ' ');
+
+const nameOf = ({ tree }: Candidate) => `verdicts/${tree}`;
+
+/** For the sh script that reads this process's stdout. */
+const printTrailers = (turn: Turn | undefined): void => fs.writeFileSync(1, trailerLines(turn).join('\n'));
+
+/** What the hook says after an accepted turn. */
+export function whoIsNext({ turn, next }: Turn): string {
+  const accepted = `disput: turn ${pad(turn)} accepted`;
+  if (next === 'DONE') return `${accepted}, and the dispute is DONE`;
+  return next === 'USER' ? `${accepted}, the user is next: disput decide` : `${accepted}, ${next} is next`;
+}
+
+/** The lines are those that sh/prepare-commit-msg.sh and sh/reference-transaction.sh read. */
+function leaveVerdict(repo: Repo, candidate: Candidate, branch: string | undefined, { turn, step }: Judgement): void {
+  // Only the commit shows its signature. With a stamp that sh never matches, Node looks at it.
+  const toSign = findRequiredSigner(step) && !branchOfSeat(repo);
+  const stamp = `${branch ?? 'HEAD'} ${actorStamp()}.${toSign ? ' signed' : ''}`;
+  const lines = [stamp, candidate.parents.join(' '), turn ? whoIsNext(turn) : '', ...trailerLines(turn)];
+  writeCache(repo, nameOf(candidate), `${lines.join('\n')}\n`);
+}
+
+const dropVerdict = (repo: Repo, candidate: Candidate): void => dropCache(repo, nameOf(candidate));
+
+export const hasVerdict = (repo: Repo, candidate: Candidate): boolean =>
+  readCache(repo, nameOf(candidate))?.split('\n')[1] === candidate.parents.join(' ');
 
 /** In a seat it is the seated participant's turn, and the dispute may be a review. */
 export async function judgeHere(repo: Repo, candidate: Candidate, actor?: Actor): Promise<Judgement> {

@@ -1,13 +1,11 @@
 import { isTurnedOn } from '../git/config.js';
-import { findCommit } from '../git/objects.js';
 import { shortName } from '../git/refs.js';
-import type { Repo } from '../git/repo.js';
-import { actorOf, boundAsAgent } from '../protocol/actor.js';
-import { push } from '../protocol/rules/push.js';
+import { findCommit, type Repo } from '../git/repo.js';
+import { actorOf, boundAsAgent } from '../protocol/roles.js';
+import { push } from '../protocol/rules/rewrite.js';
 import { markedStateAt } from './cache.js';
-import { isDormant } from './install/modes.js';
-import { refuse } from './refuse.js';
-import { branchOfSeat } from './runner.js';
+import { isDormant } from './install/project-hooks.js';
+import { branchOfSeat, refuse } from './refuse.js';
 
 /** Each line is the id being pushed and the remote's ref. */
 export async function prePush(repo: Repo, lines: string[][]): Promise<void> {

@@ -1,20 +1,149 @@
-import type { Problem } from '../base/problem.js';
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Problem, shellQuote, shortId } from '../base/messages.js';
 import { readObject } from '../git/batch.js';
-import { type Commit, findCommit, readCommit } from '../git/objects.js';
-import { hiddenBy, isAncestor, shortName } from '../git/refs.js';
-import type { Repo } from '../git/repo.js';
-import { findHolders, firstParents, upstreamOf } from '../git/tracking.js';
-import { type Actor, actorOf, boundAsAgent } from '../protocol/actor.js';
-import { ownTurnOnly } from '../protocol/rules/own-turn.js';
-import { type Move, rewrite } from '../protocol/rules/rewrite.js';
-import { rescue } from '../record/rescue.js';
+import { findHolders, firstParentOf, firstParents, hiddenBy, isAncestor, shortName, upstreamOf } from '../git/refs.js';
+import { type Commit, findCommit, type Repo, readCommit, tryGit } from '../git/repo.js';
+import { listChanges } from '../git/trees.js';
+import { differsFromIndex, isCommitting, operationOf, uncommitted, workedOn } from '../git/work-tree.js';
+import type { Judgement } from '../protocol/judge.js';
+import { type Actor, actorOf, boundAsAgent } from '../protocol/roles.js';
+import { type Move, ownTurnOnly, rewrite } from '../protocol/rules/rewrite.js';
+import { untried } from '../protocol/rules/trials.js';
+import { rescue, unguarded } from '../record/layout.js';
+import { stateAt } from '../record/state.js';
 import { dropCache, markedStateAt, readCache, writeCache } from './cache.js';
+import { hasVerdict, judgeHere, whoIsNext } from './commit.js';
 import { reclaimHooks } from './install/project-hooks.js';
-import { judgeNewCommits } from './new-commits.js';
-import { recovery } from './recovery.js';
-import { refuse, say } from './refuse.js';
-import { isBeingRenamed, noteOldName, oldNameOf, undoRename } from './rename.js';
-import { branchOfSeat, heldByRunner } from './runner.js';
+import { branchOfSeat, heldByRunner, refuse, say } from './refuse.js';
+
+// `git branch -m` sets the old name's reflog aside, deletes the old name, then any branch that has the new one, and
+// writes the new name without a hook. When a hook refuses either deletion, git dies and puts nothing back.
+
+const reflogOf = ({ commonDir }: Repo, ref: string) => path.join(commonDir, 'logs', ref);
+const ASIDE = 'refs/.tmp-renamed-log';
+
+/** A branch without a reflog gives no such sign. */
+const isBeingRenamed = (repo: Repo, ref: string): boolean =>
+  fs.existsSync(reflogOf(repo, ASIDE)) && !fs.existsSync(reflogOf(repo, ref));
+
+/** Gives a branch that is being renamed its old name and its reflog back. */
+function undoRename(repo: Repo, ref: string, id: string): void {
+  // Asked first, since writing the branch starts a new reflog.
+  const hasReflog = isBeingRenamed(repo, ref);
+  if (tryGit(repo, ['show-ref', '--verify', '-q', ref]).code !== 0) unguarded(repo, ['update-ref', ref, id]);
+  if (!hasReflog) return;
+  fs.mkdirSync(path.dirname(reflogOf(repo, ref)), { recursive: true });
+  fs.renameSync(reflogOf(repo, ASIDE), reflogOf(repo, ref));
+}
+
+// A rename reaches the hook as two deletions by one git process: the old name with its id, then the new name without.
+
+interface Renamed {
+  ref: string;
+  id: string;
+}
+
+/** Far longer than the time between the two, and too short for a process id to come round again. */
+const FRESH_MS = 60_000;
+
+const noteOldName = (repo: Repo, gitPid: string, { ref, id }: Renamed): void =>
+  writeCache(repo, 'renamed', [gitPid, Date.now(), id, ref].join(' '));
+
+/** The branch that this git process has deleted, or is deleting, by its id. */
+function oldNameOf(repo: Repo, gitPid: string): Renamed | undefined {
+  const [pid, time, id = '', ref] = readCache(repo, 'renamed')?.split(' ') ?? [];
+  return ref && pid === gitPid && Date.now() - Number(time) < FRESH_MS ? { ref, id } : undefined;
+}
+
+/** The command that undoes what git did before `branch` was refused the commit `target`, if it did anything. */
+export async function recovery(repo: Repo, branch: string, target: string): Promise<string | undefined> {
+  const [head, to] = await Promise.all([findCommit(repo, 'HEAD'), findCommit(repo, target)]);
+  if (!head || !to || repo.root === repo.gitDir) return undefined;
+  // A rebase hands its branch the detached HEAD, and the others add a commit to HEAD. Any other update is not theirs.
+  const operation = to.id === head.id || to.parents[0] === head.id ? operationOf(repo) : undefined;
+  // This kind writes down its branch, and what an abort needs, only when a patch fails.
+  if (operation?.name === 'rebase --apply') return `git am --quit && git checkout ${shellQuote(shortName(branch))}`;
+  if (operation && workedOn(repo) === branch) {
+    // Aborting a series goes back to where it began, which is a rewrite once one of its commits is on the branch.
+    const moved = operation.began !== undefined && operation.began !== head.id;
+    return moved ? `git ${operation.name} --quit && git reset --merge` : `git ${operation.name} --abort`;
+  }
+  if (isCommitting()) return undefined;
+  // reset, checkout -B and a fast-forward write the index, and often the files, before they move the branch.
+  const paths = new Set((await listChanges(repo, to.tree, [head.tree])).map(({ path }) => path));
+  const touches = (others: string[]) => others.some((path) => paths.has(path));
+  const staged = differsFromIndex(repo, to.id);
+  if (paths.size === 0 || touches(staged)) return undefined;
+  const { unstaged, untracked } = uncommitted(repo);
+  if (touches([...unstaged, ...untracked])) return 'git reset';
+  // `reset --merge` would drop what was staged before, which git has carried along.
+  return staged.length ? `git read-tree -mu ${shortId(to.id)} HEAD` : 'git reset --merge';
+}
+
+// The commits that a ref update brings onto a branch.
+
+const PLAIN_COMMIT = 'commit the turn with a plain `git commit`, without --no-verify';
+
+const isOpenAt = async (repo: Repo, commit: Commit | undefined) => (await stateAt(repo, commit?.tree)).open.length > 0;
+
+/** Those at the end of `ids` in which a dispute is open. */
+async function openTail(repo: Repo, ids: string[]): Promise<Set<string>> {
+  const tail = new Set<string>();
+  for (const id of ids.toReversed()) {
+    if (!(await isOpenAt(repo, await readCommit(repo, id)))) break;
+    tail.add(id);
+  }
+  return tail;
+}
+
+/** Those of `ids` that were not fetched. An agent can write a remote-tracking ref, so in a dispute none counts for it. */
+async function madeHere(repo: Repo, { ref, open, byAgent }: Move, ids: string[], known: string[]) {
+  const [oldest = '', newest = ''] = [ids[0], ids.at(-1)];
+  if (byAgent && (open || (await isOpenAt(repo, await firstParentOf(repo, oldest))))) return new Set(ids);
+  const upstream = byAgent ? undefined : upstreamOf(repo, ref);
+  return new Set(await firstParents(repo, newest, [...known, '--remotes', ...(upstream ? [upstream] : [])]));
+}
+
+/** A commit made here is its actor's, and must have passed its trials. A fetched one is only replayed. */
+async function judgeNewCommit(repo: Repo, id: string, actor: Actor | undefined): Promise<Judgement | undefined> {
+  const commit = await readCommit(repo, id);
+  if (!actor && !(await firstParentOf(repo, id))) return undefined;
+  const judgement = await judgeHere(repo, commit, actor);
+  if (actor && !hasVerdict(repo, commit)) {
+    judgement.problems.push(...untried(judgement.trials, 'never ran on this turn', PLAIN_COMMIT));
+  }
+  return judgement;
+}
+
+/** Judges them oldest first, and gives all that is wrong with the first that fails. */
+async function judgeNewCommits(repo: Repo, move: Move, from: Commit | undefined, to: Commit, actor: Actor) {
+  const { open, byAgent } = move;
+  const leavesOpen = (await markedStateAt(repo, to.tree)).open.length > 0;
+  // On an idle branch a person keeps all of git: only a dispute that they leave open has to be in order.
+  const free = !open && !byAgent;
+  if (free && !leavesOpen) return [];
+  const known = [...(from ? [from.id] : []), ...(from && !free ? [] : ['--branches'])];
+  const ids = await firstParents(repo, to.id, known);
+  if (ids[0] === undefined) return [];
+  const [tail, own] = await Promise.all([openTail(repo, ids), madeHere(repo, move, ids, known)]);
+  // A person can check out a fetched branch whatever it holds, or nobody could end a broken dispute.
+  const isJudged = (id: string) =>
+    open || (byAgent && own.has(id)) || (tail.has(id) && (own.has(id) || from || byAgent));
+  let last: Judgement | undefined;
+  for (const id of ids.filter(isJudged)) {
+    last = await judgeNewCommit(repo, id, own.has(id) ? actor : undefined);
+    const commit = ids.length > 1 ? id : undefined;
+    if (last?.problems.length) return last.problems.map((problem): Problem => ({ ...problem, commit }));
+  }
+  if (byAgent && from && own.has(to.id) && (await firstParentOf(repo, ids[0]))?.id !== from.id) {
+    // The old tip came in as the side of a merge, whose first parent says nothing of what the branch loses.
+    const { problems } = await judgeHere(repo, { tree: to.tree, parents: [from.id] }, actor);
+    if (problems.length) return problems;
+  }
+  if (last?.turn) say(whoIsNext(last.turn));
+  return [];
+}
 
 interface Transaction {
   repo: Repo;

@@ -1,4 +1,4 @@
-import { type GitPlace, git, records } from '../git/run.js';
+import { type GitPlace, git, records } from '../git/repo.js';
 
 /**
  * Runs the project's pre-commit hook, and stages what it reformats in the files of the commit. A file that differed from

@@ -1,21 +1,15 @@
+import { listOf, type Problem, shortId } from '../base/messages.js';
 import { pad, TURNS, turnFile } from '../base/paths.js';
-import type { Problem } from '../base/problem.js';
-import { listOf, shortId } from '../base/text.js';
-import { readCommit } from '../git/objects.js';
 import { isAncestor, mergeBase, revList } from '../git/refs.js';
 import { listCarried, takenBack } from '../git/remerge.js';
-import type { Repo } from '../git/repo.js';
+import { type Repo, readCommit } from '../git/repo.js';
 import { approvers } from '../protocol/roles.js';
-import type { State } from '../protocol/state.js';
-import { isUsers } from '../protocol/step.js';
-import type { Findings } from '../record/imports.js';
-import type { Replayed } from '../record/replay.js';
+import { isUsers, type State } from '../protocol/state.js';
+import type { Findings, Replayed } from '../record/replay.js';
 import { listGated } from '../record/same-change.js';
 import type { Config } from '../schema/types.js';
-import { findOpeningBase, type Line, reportOn } from './disputes.js';
-import { coverLanded } from './landed.js';
-import type { LandedRecord } from './records.js';
-import type { ReplayedRange } from './replay.js';
+import { coverLanded, type LandedRecord } from './landed.js';
+import { findOpeningBase, type Line, type ReplayedRange, reportOn } from './report.js';
 
 /** The commands that get the code of a range through the gate. `fork` is the merge base of its two ends. */
 export async function wordAdvice(repo: Repo, range: ReplayedRange, fork: string | undefined): Promise<string> {

@@ -1,30 +1,16 @@
-import type { Change } from '../base/paths.js';
-import { CONFIG, inDispute, isCode, isTurnFile, TURNS, turnNumber } from '../base/paths.js';
-import type { Parsed, Problem } from '../base/problem.js';
+import type { Parsed, Problem } from '../base/messages.js';
+import { type Change, CONFIG, inDispute, isCode, isTurnFile, TURNS, turnNumber } from '../base/paths.js';
 import type { Config, Turn } from '../schema/types.js';
-import { boundAsAgent } from './actor.js';
 import { ledgerOf } from './ledger.js';
-import { configFor } from './review.js';
-import { roleOf } from './roles.js';
-import { appendOnly } from './rules/append-only.js';
-import { backlog, userItems } from './rules/backlog.js';
-import { configChange } from './rules/config-change.js';
-import { changedFlag, format } from './rules/format.js';
-import { next } from './rules/next.js';
-import { paths, protectedPaths } from './rules/paths.js';
-import { planning } from './rules/planning.js';
-import { author } from './rules/review.js';
+import { boundAsAgent, configFor, roleOf } from './roles.js';
+import { author, changedFlag, configChange, format, planning } from './rules/format.js';
+import { unanswered, unruled, verdict } from './rules/objections.js';
+import { appendOnly, backlog, paths, protectedPaths, userItems, userOnly } from './rules/paths.js';
 import { signature } from './rules/signature.js';
-import { trailers } from './rules/trailers.js';
 import { type Trial, trialsOf } from './rules/trials.js';
-import { importOfTurns, oneTurn } from './rules/turn-file.js';
-import { numbering, turnOrder } from './rules/turn-order.js';
-import { unanswered } from './rules/unanswered.js';
-import { unruled } from './rules/unruled.js';
-import { userOnly } from './rules/user-only.js';
-import { verdict } from './rules/verdict.js';
-import type { Dispute, State } from './state.js';
-import { isUsers, type Rule, type Step, type TurnStep } from './step.js';
+import { importOfTurns, next, numbering, oneTurn, turnOrder } from './rules/turn-order.js';
+import { trailers } from './seal.js';
+import { type Dispute, isUsers, type Rule, type State, type Step, type TurnStep } from './state.js';
 
 /** The rules that judge a readable turn. A new one is a file in rules/, a name here, and an id in `RuleId`. */
 const RULES: Rule[] = [

@@ -1,13 +1,188 @@
-import { count, listOf } from '../base/text.js';
-import type { Config, Turn, TurnFields } from '../schema/types.js';
-import { findLapse } from './approval.js';
+import { count, listOf, type Problem } from '../base/messages.js';
+import { folderOf } from '../base/paths.js';
+import type { Config, Participant, Turn, TurnFields } from '../schema/types.js';
 import type { Ledger } from './ledger.js';
-import { labelOf, lastTurnOf, ledgerOf, notClosed } from './ledger.js';
-import { listDueApprovers, listDueWriters, listRestOfRound, listRevisions } from './panel.js';
-import { isPlanning, looksAgreed } from './plan.js';
-import { configFor } from './review.js';
-import { approvers, following, participantNamed, roleOf, writers } from './roles.js';
-import { listUnread } from './unread.js';
+import { answersOwed, labelOf, lastTurnOf, ledgerOf, notClosed, rulingsOwed, wasAllClosedAt } from './ledger.js';
+import { approvers, configFor, following, participantNamed, roleOf, writers } from './roles.js';
+import { type Dispute, isUsers, placeOf } from './state.js';
+
+/** Whether a turn approves, leaves nothing open and calls the user: so ends a plan that is agreed. */
+const looksAgreed = (ledger: Ledger, turn: Turn | undefined): boolean =>
+  turn?.next === 'USER' && turn.verdict === 'approve' && wasAllClosedAt(ledger, turn.turn);
+
+/**
+ * The user's turn that ended the planning. It is found without the config, so that no later change of the cast moves
+ * it. Where a plan only looks agreed, the rule `format` has the user say `plan: true`.
+ */
+export function findEndOfPlanning(ledger: Ledger): Turn | undefined {
+  const { turns } = ledger;
+  if (!turns[0]?.plan) return undefined;
+  return turns.find((turn, index) => isUsers(turn) && !turn.plan && looksAgreed(ledger, turns[index - 1]));
+}
+
+export const isPlanning = (ledger: Ledger): boolean => ledger.turns[0]?.plan === true && !findEndOfPlanning(ledger);
+
+/** The writer's turn whose body is the plan that the user accepted. */
+export function agreedPlan(ledger: Ledger): Turn | undefined {
+  const end = findEndOfPlanning(ledger);
+  const planning = end ? ledger.turns.filter(({ turn }) => turn < end.turn) : [];
+  const approving = new Set(planning.filter(({ verdict }) => verdict).map(({ participant }) => participant));
+  return planning.findLast((turn) => !isUsers(turn) && !approving.has(turn.participant));
+}
+
+/** The paths that an approver left unread before the user's last turn, which excuses them. */
+export function listExcused(ledger: Ledger): string[] {
+  const answered = lastTurnOf(ledger, 'user')?.turn ?? 0;
+  return [...new Set(ledger.turns.flatMap(({ turn, unread = [] }) => (turn < answered ? unread : [])))];
+}
+
+const asFolder = (path: string) => `${path.replace(/^\.(\/|$)|\/+$/g, '')}/`;
+
+/** Whether a file is among some paths of `unread`, or in a folder that is. */
+export const isAmongPaths = (file: string, paths: string[]): boolean =>
+  paths.map(asFolder).some((folder) => folder === '/' || asFolder(file).startsWith(folder));
+
+/** What a turn has left unread with no excuse. With any such path it cannot approve, and asks the user. */
+export const listUnread = (ledger: Ledger, { unread = [] }: Partial<TurnFields> = {}): string[] =>
+  unread.filter((path) => !isAmongPaths(path, listExcused(ledger)));
+
+interface Lapse {
+  cause: 'unplayed' | 'objected' | 'asked' | 'code' | 'plan' | 'directions' | 'planning-ended';
+  /** The turn that is the cause. */
+  turn?: number;
+  /** The cause as a clause, such as "turn 3 changed the code". */
+  why: string;
+}
+
+const lapse = (cause: Lapse['cause'], { turn }: Turn, did: string): Lapse => ({
+  cause,
+  turn,
+  why: `turn ${turn} ${did}`,
+});
+
+/** What has ended the approval given in `own`, if anything has. Without a config, only the causes that hold under any. */
+export function findLapseAfter(ledger: Ledger, written: Config | undefined, own: Turn): Lapse | undefined {
+  const config = written && configFor(ledger.turns[0], written);
+  const planning = isPlanning(ledger);
+  const endOfPlanning = findEndOfPlanning(ledger);
+  for (const turn of ledger.turns.slice(ledger.turns.lastIndexOf(own) + 1)) {
+    if (turn.changed) return lapse('code', turn, 'changed the code');
+    if (turn === endOfPlanning) return lapse('planning-ended', turn, 'ended the planning');
+    if (planning && config && roleOf(config, turn.participant)?.writes) return lapse('plan', turn, 'changed the plan');
+    if (isUsers(turn) && (config?.order === 'rotation' || !turn.rulings?.length)) {
+      return lapse('directions', turn, "gave the user's new directions");
+    }
+  }
+  return undefined;
+}
+
+/** Why this approver has no approval that stands, or undefined if they have one. */
+export function findLapse(ledger: Ledger, config: Config | undefined, name: string): Lapse | undefined {
+  const own = lastTurnOf(ledger, name);
+  if (!own) return { cause: 'unplayed', why: `${name} has not played` };
+  if (!own.verdict) return lapse('asked', own, 'asked the user, with no verdict');
+  if (own.verdict === 'object') return lapse('objected', own, 'objected');
+  if (listUnread(ledger, own).length) return lapse('asked', own, 'left files unread');
+  return findLapseAfter(ledger, config, own);
+}
+
+/** The runs of approvers' turns, oldest first. */
+export function listRounds({ turns }: Ledger, config: Config): Turn[][] {
+  const names = new Set(approvers(config).map(({ name }) => name));
+  const rounds: Turn[][] = [];
+  let round: Turn[] | undefined;
+  for (const turn of turns) {
+    // A verdict tells an approver whom the user has since taken out of the config.
+    if (!turn.verdict && !names.has(turn.participant)) round = undefined;
+    else if (round) round.push(turn);
+    else {
+      round = [turn];
+      rounds.push(round);
+    }
+  }
+  return rounds;
+}
+
+/** The turns of the round that the ledger ends in. None after a writer's turn or the user's. */
+export function listRoundSoFar(ledger: Ledger, config: Config): Turn[] {
+  const round = listRounds(ledger, config).at(-1);
+  return round?.at(-1) === ledger.turns.at(-1) ? (round ?? []) : [];
+}
+
+/** The rounds since the user's last turn that raised a blocking objection: what `limits.revisions` counts. */
+export function listRevisions(ledger: Ledger, config: Config): Turn[][] {
+  const since = lastTurnOf(ledger, 'user')?.turn ?? 0;
+  return listRounds(ledger, config).filter((round) =>
+    round.some(
+      ({ turn, objections = [] }) => turn > since && objections.some(({ severity }) => severity === 'blocking'),
+    ),
+  );
+}
+
+const listDueApprovers = (ledger: Ledger, config: Config): Participant[] =>
+  approvers(config).filter(({ name }) => findLapse(ledger, config, name) || rulingsOwed(ledger, name).length);
+
+function listDueWriters(ledger: Ledger, written: Config): Participant[] {
+  const config = configFor(ledger.turns[0], written);
+  // After a plan the work is still to do, so the turn that accepts it counts as turn 0.
+  const start = findEndOfPlanning(ledger) ?? ledger.turns[0];
+  const hasWork = (name: string) =>
+    start && roleOf(config, start.next)?.writes && (lastTurnOf(ledger, name)?.turn ?? 0) <= start.turn;
+  return writers(config).filter(({ name }) => answersOwed(ledger, name).length || hasWork(name));
+}
+
+/** The due approvers who have not played in the round that the ledger ends in, or that it leads to. */
+function listRestOfRound(ledger: Ledger, config: Config): Participant[] {
+  const played = listRoundSoFar(ledger, config).map(({ participant }) => participant);
+  return listDueApprovers(ledger, config).filter(({ name }) => !played.includes(name));
+}
+
+/** The approvers who will play in a row from the last turn's `next` on, in the order in which `next` will name them. */
+export function listRoundAhead(ledger: Ledger, written: Config): Participant[] {
+  const config = configFor(ledger.turns[0], written);
+  const first = approvers(config).find(({ name }) => name === ledger.turns.at(-1)?.next);
+  if (!first) return [];
+  const rest = config.order === 'panel' ? listRestOfRound(ledger, config) : [];
+  return [first, ...rest.filter(({ name }) => name !== first.name)];
+}
+
+export type Outcome = 'open' | 'approved' | 'ended by the user' | 'broken';
+
+/** How a dispute ended, from its last turn. A participant's DONE is an approval only over `sound` turns. */
+export function decideOutcome(final: Turn | undefined, sound: boolean): Outcome {
+  if (final?.next !== 'DONE') return 'open';
+  if (isUsers(final)) return 'ended by the user';
+  return sound ? 'approved' : 'broken';
+}
+
+/** Who had to approve. A config counts only if it has the players of the last turns, so that it can be the one they played under. */
+function neededApprovers(turns: Turn[], config: Config | undefined): Set<string> {
+  const latest = turns.slice(turns.findLastIndex(isUsers) + 1);
+  const fits = config && latest.every(({ participant, role }) => participantNamed(config, participant)?.role === role);
+  if (fits) return new Set(approvers(config).map(({ name }) => name));
+  // The user may have taken a participant out of the config, in any turn that was not just a ruling.
+  const since = turns.findLastIndex((turn) => isUsers(turn) && !turn.rulings?.length);
+  return new Set(turns.slice(since + 1).flatMap(({ participant, verdict }) => (verdict ? participant : [])));
+}
+
+/** Why a participant's DONE is no approval, as far as the turn files show it without their commits. */
+export function* findFaultsInFiles({ name, turns }: Dispute, config?: Config): Iterable<Problem> {
+  const ledger = ledgerOf(turns, config);
+  const final = turns.at(-1);
+  const place = final ? placeOf(final, 'next') : { file: folderOf(name) };
+  const early = (why: string): Problem => ({ rule: 'next', message: `it says DONE, but ${why}`, ...place });
+  for (const [index, turn] of turns.entries()) {
+    const named = turns[index - 1]?.next;
+    if (isUsers(turn) || turn.participant === named) continue;
+    yield { rule: 'turn-order', message: `${turn.participant} plays in the place of ${named}`, file: turn.file };
+  }
+  for (const objection of notClosed(ledger)) yield early(`${labelOf(objection)} is not closed`);
+  const needed = neededApprovers(turns, config);
+  if (needed.size === 0) yield early('nobody has approved');
+  for (const approver of needed) {
+    if (findLapse(ledger, config, approver)) yield early(`${approver} has not approved the code as it is`);
+  }
+}
 
 const usersLastTurn = (ledger: Ledger): number => lastTurnOf(ledger, 'user')?.turn ?? 0;
 

@@ -1,8 +1,8 @@
 // How a queued decision stands to the turns that were played after it was written.
 
-import { oneLine } from '../base/text.js';
+import { oneLine } from '../base/messages.js';
 import type { Turn } from '../schema/types.js';
-import { isUsers } from './step.js';
+import { isUsers } from './state.js';
 
 export interface QueuedDecision {
   id: string;

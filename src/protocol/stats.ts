@@ -1,9 +1,9 @@
 // What review found and what it cost, summed over disputes. What is unknown is null.
-import { groupBy } from '../base/batches.js';
+import { groupBy } from '../base/async.js';
 import type { Evidence, Turn } from '../schema/types.js';
 import { evidenceOf, isProved, isWaived, ledgerOf, type Objection } from './ledger.js';
 import type { Seal } from './seal.js';
-import { isUsers } from './step.js';
+import { isUsers } from './state.js';
 
 /** A dispute's turns, and their commits' seals by turn number. */
 export interface SealedDispute {

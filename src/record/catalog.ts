@@ -1,23 +1,128 @@
 // The three places in which a dispute is kept: a folder of the branch, a review's ref, and a landed record's ref.
 
-import { folderOf, inDispute } from '../base/paths.js';
-import { listChanges } from '../git/changes.js';
-import { type Commit, entryAt, findCommit, isTree } from '../git/objects.js';
-import { listRefs, revList, shortName } from '../git/refs.js';
-import type { Repo } from '../git/repo.js';
+import { mapInBatches } from '../base/async.js';
+import { Failure, type Problem } from '../base/messages.js';
+import { folderOf, inDispute, isRecord } from '../base/paths.js';
+import { firstParentOf, isShallow, listRefs, localBranches, type Range, revList, shortName } from '../git/refs.js';
+import { type Commit, findCommit, type Repo } from '../git/repo.js';
+import { entryAt, isTree, listChanges } from '../git/trees.js';
 import { addedTurns } from '../protocol/judge.js';
-import {
-  type FolderHistory,
-  findTurnCommits,
-  lastDispute,
-  listPlayed,
-  readTurnCommits,
-  type TurnCommit,
-} from './history.js';
+import { decideOutcome, findFaultsInFiles, type Outcome } from '../protocol/next.js';
+import { parseSeal, trailers } from '../protocol/seal.js';
+import { type Dispute, isUsers } from '../protocol/state.js';
+import { type SealedDispute, type Stats, sumUp } from '../protocol/stats.js';
+import type { FolderHistory, TurnCommit } from './history.js';
+import { findTurnCommits, lastDispute, listPlayed, ownCommits, readTurnCommits } from './history.js';
 import { REFS } from './layout.js';
-import { type JudgedDispute, readOutcome } from './outcome.js';
 import { findWholeRecord, type Landed, listLanded, namedRecords } from './records.js';
-import { type Folder, foldersAt } from './state.js';
+import { type Replayed, replay } from './replay.js';
+import { configAt, type Folder, foldersAt, readDispute, standingOfFolder } from './state.js';
+
+// The one place that says how a dispute ended, for every command.
+
+export interface JudgedDispute {
+  dispute: Dispute;
+  outcome: Outcome;
+  /** What is wrong with the files, or else why a participant's DONE is no approval. */
+  problems: Problem[];
+}
+
+interface OutcomeOptions {
+  /** True for a review or a landed record, where turn 0 may name an author. */
+  review?: boolean;
+  /** Saves the search for them. */
+  turnCommits?: TurnCommit[];
+}
+
+/** Undefined where a shallow clone lacks what judging the commit needs. */
+async function replayIfPossible(repo: Repo, commit: Commit, review?: boolean): Promise<Replayed | undefined> {
+  try {
+    return await replay(repo, commit, { review });
+  } catch (error) {
+    if (error instanceof Failure && isShallow(repo)) return undefined;
+    throw error;
+  }
+}
+
+/** Judges the dispute's commits from its last back to turn 0. The files speak for those that the clone does not have. */
+async function findFaults(repo: Repo, dispute: Dispute, last: Commit, review?: boolean): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (let commit: Commit | undefined = last; commit; ) {
+    const judged = await replayIfPossible(repo, commit, review);
+    if (!judged) break;
+    if (commit === last && judged.dispute === undefined) {
+      return [...findFaultsInFiles(dispute, (await configAt(repo, last.tree))?.value)];
+    }
+    problems.unshift(...judged.problems);
+    if (judged.opens) return problems;
+    if (judged.dispute === undefined) {
+      const message = 'its first turns came in one commit, and it was played on from there';
+      return [...problems, { rule: 'turn-file', message, file: folderOf(dispute.name), commit: commit.id }];
+    }
+    commit = await firstParentOf(repo, commit.id);
+  }
+  if (problems.length) return problems;
+  // Where the clone ends after the last turn, `last` is a later commit, and its config may have another cast.
+  const final = dispute.turns.at(-1);
+  const isFinal = final && [...trailers(final, last.message)].length === 0;
+  return [...findFaultsInFiles(dispute, isFinal ? (await configAt(repo, last.tree))?.value : undefined)];
+}
+
+/** A record only grows, and after its last turn not even that. */
+async function findLaterEdit(repo: Repo, { name, id }: Folder, last: Commit): Promise<Problem[]> {
+  const file = folderOf(name);
+  const ended = await entryAt(repo, last.tree, file);
+  const changes = ended ? await listChanges(repo, id, [ended.id]) : [];
+  return changes
+    .map(({ path }) => `${file}/${path}`)
+    .filter(isRecord)
+    .map((file) => ({ rule: 'append-only', message: 'it was changed after the last turn', file }));
+}
+
+/** The outcome of the dispute in `folder`, which is in the tree of `head`. */
+export async function readOutcome(
+  repo: Repo,
+  head: Commit,
+  folder: Folder,
+  { review, turnCommits }: OutcomeOptions = {},
+): Promise<JudgedDispute> {
+  const dispute = await readDispute(repo, folder);
+  const standing = await standingOfFolder(repo, folder);
+  const final = dispute.turns.at(-1);
+  let { problems } = dispute;
+  if (standing === 'open') return { dispute, outcome: 'open', problems };
+  if (standing === 'orphan' || final?.turn !== dispute.last) return { dispute, outcome: 'broken', problems };
+  if (!isUsers(final) && problems.length === 0) {
+    const found = turnCommits ?? (await findTurnCommits(repo, head.id, folder.name));
+    const last = found.find(({ turns }) => turns.includes(final.turn))?.commit ?? head;
+    problems = [...(await findFaults(repo, dispute, last, review)), ...(await findLaterEdit(repo, folder, last))];
+  }
+  return { dispute, outcome: decideOutcome(final, problems.length === 0), problems };
+}
+
+/** Every review in the clone, or for a range those of the branches that end in it. */
+function listReviewed(repo: Repo, { from, to }: Range): string[] {
+  const reviewed = listKeptNames(repo, 'reviews');
+  if (!from || reviewed.length === 0) return reviewed;
+  const inRange = new Set([to.id, ...revList(repo, to.id, `^${from.id}`)]);
+  const branches = localBranches(repo).flatMap(({ ref, id }) => (inRange.has(id) ? shortName(ref) : []));
+  return reviewed.filter((branch) => branches.includes(branch));
+}
+
+async function readSealed(repo: Repo, kept: KeptDispute): Promise<SealedDispute> {
+  const [{ turns }, turnCommits] = await Promise.all([readDispute(repo, kept.folder), findKeptCommits(repo, kept)]);
+  return {
+    turns,
+    seals: new Map([...ownCommits(turnCommits)].map(([turn, { message }]) => [turn, parseSeal(message)])),
+  };
+}
+
+/** Sums up the disputes that were played, reviewed or landed in a range. It replays no rule. */
+export async function readStats(repo: Repo, range: Range): Promise<{ stats: Stats; missing: Landed[] }> {
+  const { disputes, missing } = await readCatalog(repo, range.to, listReviewed(repo, range), range.from);
+  const sealed = await mapInBatches(disputes, 64, (kept) => readSealed(repo, kept));
+  return { stats: sumUp(sealed.filter(({ turns }) => turns[0]?.turn === 0)), missing };
+}
 
 export interface KeptDispute {
   kept: 'branch' | 'review' | 'record';

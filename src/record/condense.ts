@@ -1,27 +1,20 @@
 // The form in which a record leaves this clone. It has one commit a turn, and no code that the landed history lacks.
 
 import { parseDocument, stringify } from 'yaml';
+import { listOf } from '../base/messages.js';
 import { CONFIG, HOME, inDispute, isCode, isRecord } from '../base/paths.js';
-import { listOf } from '../base/text.js';
 import { readObject } from '../git/batch.js';
-import { listChanges } from '../git/changes.js';
-import { type Commit, type Entry, entryAt, readCommit, readFile } from '../git/objects.js';
-import { isAncestor, revList } from '../git/refs.js';
-import type { Repo } from '../git/repo.js';
-import { git } from '../git/run.js';
-import { editTree, type FileContent } from '../git/snapshot.js';
-import { listDefaultBranches } from '../git/tracking.js';
-import { trailerLines } from '../protocol/rules/trailers.js';
-import { formatSeal, parseSeal } from '../protocol/seal.js';
+import { isAncestor, listDefaultBranches, revList } from '../git/refs.js';
+import { type Commit, git, type Repo, readCommit } from '../git/repo.js';
+import { type Entry, editTree, entryAt, type FileContent, listChanges, readFile } from '../git/trees.js';
+import { formatSeal, parseSeal, trailerLines } from '../protocol/seal.js';
 import { frontMatterOf } from '../schema/turn.js';
 import type { Config, Participant, Turn } from '../schema/types.js';
-import { listReviewBases } from './approval.js';
-import { identifyCode } from './code.js';
+import { unguarded } from './layout.js';
 import { CONDENSED, recordRef, wholeRef } from './records.js';
-import type { Replayed } from './replay.js';
-import { unguarded } from './rescue.js';
-import { readNote, TASK_FROM } from './review-notes.js';
-import { findStarts, gatedBy, listGated } from './same-change.js';
+import { listReviewBases, type Replayed } from './replay.js';
+import { readNote, TASK_FROM } from './review-base.js';
+import { findStarts, gatedBy, identifyCode, listGated } from './same-change.js';
 import { configAt } from './state.js';
 
 /** The turns of an approved dispute. */

@@ -1,10 +1,58 @@
 import { folderOf, inDispute, TURNS, turnNumber } from '../base/paths.js';
-import { type Commit, entryAt, findCommit, isTree, readCommit, readTree } from '../git/objects.js';
-import type { Repo } from '../git/repo.js';
-import { git, records } from '../git/run.js';
-import { firstParentOf } from '../git/tracking.js';
+import { firstParentOf, revList } from '../git/refs.js';
+import { type Commit, findCommit, git, type Repo, readCommit, records, tryGit } from '../git/repo.js';
+import { entryAt, isTree, readTree } from '../git/trees.js';
 import { turnNames } from '../protocol/state.js';
-import { type Folder, foldersAt, standingOfFolder } from './state.js';
+import type { Turn } from '../schema/types.js';
+import { type Folder, foldersAt, standingOfFolder, stateAt } from './state.js';
+
+/** A fixed identity and date give the same id each time, whatever git is configured with. */
+const NOBODY = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((who) => [
+    [`GIT_${who}_NAME`, 'disput'],
+    [`GIT_${who}_EMAIL`, 'disput@invalid'],
+    [`GIT_${who}_DATE`, '@0 +0000'],
+  ]),
+);
+
+/** A commit to diff from: `start`, with the work that the `later` commits merged in. It is on no branch. */
+function makeBaseline(repo: Repo, start: string, later: [number, Commit][]): string {
+  return later
+    .flatMap(([, { parents }]) => parents.slice(1))
+    .reduce((baseline, merged) => {
+      // It exits 1 on a conflict and still gives a tree, so the diff shows how the conflict was resolved.
+      const [tree] = tryGit(repo, ['merge-tree', '--write-tree', baseline, merged]).stdout.split('\n');
+      if (!tree) return baseline;
+      const args = ['commit-tree', '--no-gpg-sign', '-p', baseline, '-p', merged, '-m', 'A baseline', tree];
+      return git(repo, args, { env: NOBODY });
+    }, start);
+}
+
+/**
+ * The commit from which a diff shows what a dispute did after `turn`, without what its merges brought. `commits` are
+ * its turns' commits, by number. Undefined where the clone lacks the start.
+ */
+export function findBaseline(repo: Repo, commits: Map<number, Commit>, turn: number, start = commits.get(turn)?.id) {
+  const later = [...commits].filter(([number]) => number > turn).sort(([a], [b]) => a - b);
+  return start && makeBaseline(repo, start, later);
+}
+
+/** The commit from which the whole diff of the dispute that `opening` began starts. */
+export function findDiffStart(repo: Repo, commits: Map<number, Commit>, opening: Turn | undefined) {
+  // The author of a review may have rebased onto anything, so only the latest merge base counts.
+  const merges = [...commits].filter(([, { parents }]) => parents.length > 1).sort(([a], [b]) => a - b);
+  return (opening?.author && merges.at(-1)?.[1].parents[1]) || findBaseline(repo, commits, 0, opening?.base);
+}
+
+/** The commit that the diff of the dispute that is open at `head` starts from. */
+export async function findDiffBase(repo: Repo, head: string): Promise<string | undefined> {
+  const [dispute] = (await stateAt(repo, (await findCommit(repo, head))?.tree)).open;
+  if (!dispute) return undefined;
+  // While a dispute is open, each first parent is a turn.
+  const ids = revList(repo, '--first-parent', `--max-count=${dispute.last + 1}`, head);
+  const commits = await Promise.all(ids.map((id) => readCommit(repo, id)));
+  return findDiffStart(repo, new Map(commits.entries()), dispute.turns[0]);
+}
 
 /** A commit, and the numbers of the turns that it brought: several after a squash, or where a shallow clone begins. */
 export interface TurnCommit {

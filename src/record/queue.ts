@@ -1,8 +1,7 @@
 // The user's decisions that wait for the end of the current turn or round.
 
-import { EXIT, Failure } from '../base/errors.js';
 import { listFolder, loadJson, remove, saveJson } from '../base/files.js';
-import { oneLine, shellQuote } from '../base/text.js';
+import { EXIT, Failure, oneLine, shellQuote } from '../base/messages.js';
 import type { Repo } from '../git/repo.js';
 import { isCommittedIn, type QueuedDecision } from '../protocol/queue.js';
 import type { Dispute } from '../protocol/state.js';

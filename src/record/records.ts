@@ -1,8 +1,6 @@
 // Landed disputes. A commit names its record in a trailer, and a ref keeps that record's turns.
-import { shellQuote, shortId } from '../base/text.js';
-import { type Commit, findCommit, readCommit } from '../git/objects.js';
-import type { Repo } from '../git/repo.js';
-import { git, records } from '../git/run.js';
+import { shellQuote, shortId } from '../base/messages.js';
+import { type Commit, findCommit, git, type Repo, readCommit, records } from '../git/repo.js';
 import { REFS } from './layout.js';
 
 export const RECORD_TRAILER = 'Disput-Record';

@@ -1,14 +1,27 @@
 // The commit from which a review shows the work.
 
-import { Failure } from '../base/errors.js';
-import { shellQuote } from '../base/text.js';
-import { findCommit } from '../git/objects.js';
-import { isShallow } from '../git/range.js';
-import { readReflog } from '../git/reflog.js';
-import { isAncestor, listRefs, shortName } from '../git/refs.js';
-import type { Repo } from '../git/repo.js';
-import { git, records, tryGit } from '../git/run.js';
-import { listDefaultBranches } from '../git/tracking.js';
+import { Failure, shellQuote } from '../base/messages.js';
+import { isAncestor, isShallow, listDefaultBranches, listRefs, readReflog, shortName } from '../git/refs.js';
+import { findCommit, git, type Repo, records, tryGit } from '../git/repo.js';
+import type { Turn } from '../schema/types.js';
+
+// What a review notes of the person's work, in keys of its turns that no rule reads.
+
+/** What `--base` named. */
+export const FOLLOWS = 'x-disput-follows';
+
+/** The commit that was checked out when the author's turn was made. */
+export const CHECKED_OUT = 'x-disput-head';
+
+/** Turn 0 has this, as `work`, if nobody gave a task and disput worded one from the work. */
+export const TASK_FROM = 'x-disput-task-from';
+
+/** The latest value of a key. */
+export const readNote = (turns: (Turn | undefined)[], key: string): string | undefined =>
+  turns
+    .filter((turn) => turn && (turn.turn === 0 || turn.participant === turns[0]?.author))
+    .map((turn) => (turn as unknown as Record<string, unknown>)[key])
+    .findLast((value) => typeof value === 'string');
 
 export interface WorkTip {
   /** The short name, or `HEAD` where that is detached. */

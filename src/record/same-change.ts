@@ -1,12 +1,17 @@
 // Whether some commits make exactly an approved change.
 
-import { type Change, isCode } from '../base/paths.js';
-import { listChanges } from '../git/changes.js';
-import { entryAt, readCommit } from '../git/objects.js';
+import { type Change, HOME, isCode } from '../base/paths.js';
 import { differsFromRebase, type IsGated, type Patch } from '../git/remerge.js';
-import type { Repo } from '../git/repo.js';
+import { type Repo, readCommit } from '../git/repo.js';
+import { entryAt, listChanges, readTree } from '../git/trees.js';
 import { matcher } from '../protocol/globs.js';
 import type { Config } from '../schema/types.js';
+
+/** The same for two trees exactly when they have the same code, whatever is in .disput/. */
+export async function identifyCode(repo: Repo, tree: string): Promise<string> {
+  const entries = [...(await readTree(repo, tree))].filter(([name]) => name !== HOME);
+  return entries.map(([name, { mode, id }]) => `${mode} ${id} ${name}`).join('\0');
+}
 
 /** The code that `gate.exempt` does not free from a dispute. */
 export function gatedBy(config: Config | undefined): IsGated {

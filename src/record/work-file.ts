@@ -3,8 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { remove, writeWhole } from '../base/files.js';
-import { Refusal } from '../base/problem.js';
-import { MAX_BYTES, type Source } from '../base/source.js';
+import { MAX_BYTES, Refusal, type Source } from '../base/messages.js';
 
 interface WorkTree {
   root: string;

@@ -1,27 +1,19 @@
-import { limitTo } from '../base/limit.js';
+import { limitTo } from '../base/async.js';
+import { Refusal } from '../base/messages.js';
 import { HOME, isCode, isProof } from '../base/paths.js';
-import { Refusal } from '../base/problem.js';
-import { entryAt, readCommit, readEntry } from '../git/objects.js';
-import type { Repo } from '../git/repo.js';
-import { editTree } from '../git/snapshot.js';
-import type { Trial, TrialResult } from '../protocol/rules/trials.js';
-import { judgeResult, passes, spoiled } from '../protocol/rules/trials.js';
-import type { DueTurn } from '../record/branch-state.js';
-import { requireBranch } from '../record/branch-state.js';
-import { identifyCode } from '../record/code.js';
-import { findDiffBase } from '../record/diff-base.js';
-import { stateAt } from '../record/state.js';
+import { type Repo, readCommit } from '../git/repo.js';
+import { editTree, entryAt, readEntry } from '../git/trees.js';
+import { judgeResult, passes, spoiled, type Trial, type TrialResult } from '../protocol/rules/trials.js';
+import { findDiffBase } from '../record/history.js';
+import { identifyCode } from '../record/same-change.js';
+import { type DueTurn, requireBranch, stateAt } from '../record/state.js';
 import type { Config } from '../schema/types.js';
 import { passProjectHooks } from '../seat/project-hooks.js';
-import type { Seats } from '../seat/seats.js';
-import { SetupFailure } from '../seat/seats.js';
-import type { TrialSetting } from '../seat/trial.js';
-import { runTrial } from '../seat/trial.js';
-import type { TrialAnswer, TrialGround } from '../seat/trials.js';
-import { judgeTrials, placeTest } from '../seat/trials.js';
+import { type Seats, SetupFailure } from '../seat/seats.js';
+import { runTrial, type TrialSetting } from '../seat/trial.js';
+import { judgeTrials, placeTest, type TrialAnswer, type TrialGround } from '../seat/trials.js';
 import { listEdits } from '../seat/work.js';
-import type { Listener } from './events.js';
-import { during } from './events.js';
+import { during, type Listener } from './events.js';
 
 /** What the trials are to judge: a tree, as the commit after `head`. */
 export interface Subject {

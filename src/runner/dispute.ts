@@ -1,52 +1,49 @@
 // A dispute on a branch: open it, play it, and tell why it stopped.
 
-import { Usage } from '../agents/usage.js';
-import { Failure } from '../base/errors.js';
-import { formatProblems } from '../base/problem.js';
-import { count, oneLine } from '../base/text.js';
-import { treeWith } from '../git/commit.js';
-import { signsCommits } from '../git/make-commit.js';
-import type { Commit } from '../git/objects.js';
-import { findCommit } from '../git/objects.js';
-import { assertIdentity, assertNoOperation } from '../git/readiness.js';
+import { Usage } from '../agents/adapter.js';
+import { count, Failure, formatProblems, oneLine } from '../base/messages.js';
+import { signsCommits, treeWith } from '../git/commit.js';
 import { currentBranch, shortName } from '../git/refs.js';
-import type { Repo } from '../git/repo.js';
-import { editTree } from '../git/snapshot.js';
-import { hooksFault } from '../hooks/install/fault.js';
-import { installHooks } from '../hooks/install/install.js';
-import { wakeGuard } from '../hooks/install/modes.js';
-import { actorOf } from '../protocol/actor.js';
+import { type Commit, findCommit, type Repo } from '../git/repo.js';
+import { editTree } from '../git/trees.js';
+import { assertIdentity, assertNoOperation } from '../git/work-tree.js';
+import { hooksFault, installHooks } from '../hooks/install/install.js';
+import { wakeGuard } from '../hooks/install/project-hooks.js';
 import { judge } from '../protocol/judge.js';
 import { notClosed } from '../protocol/ledger.js';
-import { isUsers } from '../protocol/step.js';
-import type { BranchState, Checkout } from '../record/branch-state.js';
-import { readStateAtCommit, requireBranch, requireDueTurn } from '../record/branch-state.js';
+import { actorOf } from '../protocol/roles.js';
+import { isUsers } from '../protocol/state.js';
+import { readOutcome } from '../record/catalog.js';
 import { lastDispute } from '../record/history.js';
-import { readOutcome } from '../record/outcome.js';
 import { listQueued } from '../record/queue.js';
-import { configAt, stateAt } from '../record/state.js';
-import { readStep } from '../record/step.js';
+import { readStep } from '../record/replay.js';
+import type { BranchState, Checkout } from '../record/state.js';
+import { configAt, readStateAtCommit, requireBranch, requireDueTurn, stateAt } from '../record/state.js';
 import { isSameText } from '../schema/backlog-item.js';
 import type { Config, Turn } from '../schema/types.js';
 import { MessageRefused } from '../seat/project-hooks.js';
 import { BY_THE_CONFIG } from '../turns/commit-turn.js';
-import { questionOf, threadLines } from '../turns/question.js';
 import { writeCommit } from '../turns/signing.js';
-import type { Opening } from '../turns/start.js';
-import { planOpening, requireWriter } from '../turns/start.js';
-import { accept, assertSoundUpTo } from './accept.js';
-import { checkCast, playsHere } from './attempts/cast.js';
-import { checkSwaps, isPlayedByHand } from './attempts/swaps.js';
+import { questionOf, threadLines } from '../turns/skeleton.js';
+import { type Opening, planOpening, requireWriter } from '../turns/users-turn.js';
+import {
+  accept,
+  assertHomeUntouched,
+  assertSoundUpTo,
+  branchTarget,
+  moveTarget,
+  readBranch,
+  readOpenAt,
+} from './accept.js';
+import { checkSwaps, isPlayedByHand } from './attempts/fallbacks.js';
+import { checkCast, playsHere } from './attempts/players.js';
 import { writeFiles } from './draft.js';
-import { playOn } from './loop.js';
-import { warnOfUnplayed } from './queued-decisions.js';
+import { asStop, Stop } from './events.js';
 import { synchronize } from './relay/sync.js';
-import type { Controls, Run } from './run.js';
+import { playOn, warnOfUnplayed } from './round.js';
+import { type Controls, type Run, runSupervised } from './run.js';
 import { changeState, readState } from './state.js';
 import { readStatus } from './status.js';
-import { asStop, Stop } from './stop.js';
-import { runSupervised } from './supervised.js';
-import { assertHomeUntouched, branchTarget, moveTarget, readBranch, readOpenAt } from './target.js';
 
 export interface Result {
   branch: string;

@@ -1,33 +1,78 @@
 // A draft is a commit and a tree on top of it. Here it is taken from a seat's files, completed, and kept until it is accepted.
 
 import { createHash } from 'node:crypto';
-import { Usage } from '../agents/usage.js';
-import { killPoint } from '../base/kill-point.js';
-import { BACKLOG } from '../base/paths.js';
-import { sourceOf } from '../base/source.js';
+import path from 'node:path';
+import { Usage } from '../agents/adapter.js';
+import { writeWhole } from '../base/files.js';
+import { sourceOf } from '../base/messages.js';
+import { BACKLOG, HOME } from '../base/paths.js';
+import { killPoint } from '../base/process.js';
 import { readObject } from '../git/batch.js';
-import { listChanges } from '../git/changes.js';
-import type { Entry } from '../git/objects.js';
-import { entryAt, findCommit, readCommit, readFile } from '../git/objects.js';
-import type { Repo } from '../git/repo.js';
-import { editTree } from '../git/snapshot.js';
+import { findCommit, type Repo, readCommit, records, tryGit } from '../git/repo.js';
+import { type Entry, editTree, entryAt, listChanges, readFile } from '../git/trees.js';
 import { roleOf } from '../protocol/roles.js';
-import { isUsers } from '../protocol/step.js';
-import type { DueTurn } from '../record/branch-state.js';
-import { FILES, rescue, restoreCommand } from '../record/rescue.js';
+import { isUsers } from '../protocol/state.js';
+import { FILES, readSeatLabel, rescue, restoreCommand, unguarded } from '../record/layout.js';
+import { identifyCode } from '../record/same-change.js';
 import { checkSignature } from '../record/signature.js';
+import type { DueTurn } from '../record/state.js';
 import { readTurn } from '../schema/turn.js';
 import type { Participant, Turn } from '../schema/types.js';
-import { RECORD_PREFIX } from '../turns/commit-message.js';
-import { belongsTo, completeTurn, fillDraft, locateInDraft, requireDraft } from '../turns/complete.js';
-import { editDraft } from '../turns/draft.js';
+import { takeWork } from '../seat/work.js';
+import { RECORD_PREFIX } from '../turns/commit-turn.js';
+import { belongsTo, completeTurn, editDraft, fillDraft, locateInDraft, requireDraft } from '../turns/complete.js';
 import { writeCommit } from '../turns/signing.js';
-import type { Proposal } from './accept.js';
-import { actorFor } from './accept.js';
+import { actorFor, type Proposal, type Target } from './accept.js';
 import type { Run } from './run.js';
-import type { Draft } from './state.js';
-import { changeState, readState } from './state.js';
-import type { Target } from './target.js';
+import { changeState, type Draft, readState, type SeatInUse } from './state.js';
+
+// A writer's partial work stays in its seat. When the dispute has gone on without it, it is carried over or set aside.
+
+/** The files of a seat that an earlier run left, unless that has served another turn since. */
+async function readLeft(
+  { repo }: Pick<Run, 'repo'>,
+  { branch }: Target,
+  { root, head }: SeatInUse,
+): Promise<string | undefined> {
+  const gitDir = path.join(root, '.git');
+  const seat = { root, gitDir, commonDir: gitDir };
+  const label = readSeatLabel(seat);
+  if (label?.head !== head || label.branch !== branch || !(await findCommit(repo, head))) return undefined;
+  return (await takeWork(repo, seat).catch(() => undefined))?.files;
+}
+
+/** The left code on top of the turn that is due now. If other turns have changed the code, it goes to a rescue ref instead. */
+export async function carryOver(run: Run, target: Target, left: SeatInUse, due: DueTurn): Promise<string | undefined> {
+  const { repo } = run;
+  const files = await readLeft(run, target, left);
+  if (!files) return undefined;
+  const [was, now, own] = await Promise.all(
+    [(await readCommit(repo, left.head)).tree, due.head.tree, files].map((tree) => identifyCode(repo, tree)),
+  );
+  if (was !== now) return void (await setAside(run, due.next, left.head, files));
+  return own === now ? undefined : editTree(repo, files, { [HOME]: await entryAt(repo, due.head.tree, HOME) });
+}
+
+/** Moves the partial work of every writer but `next` to rescue refs. */
+export async function setPartialWorkAside(
+  run: Pick<Run, 'repo' | 'emit'>,
+  target: Target,
+  next?: string,
+): Promise<void> {
+  for (const [name, left] of Object.entries(readState(run.repo, target.ref).seats)) {
+    if (name === next || !left.writes) continue;
+    const files = await readLeft(run, target, left);
+    if (files) await setAside(run, name, left.head, files);
+    changeState(run.repo, target.ref, ({ seats }) => delete seats[name]);
+  }
+}
+
+/** Makes an agent's commit in its seat staged work again, a merge included. */
+export function uncommit(seat: Repo, branch: string, head: string): void {
+  const merged = records(tryGit(seat, ['rev-parse', `${branch}^@`]).stdout).slice(1);
+  unguarded(seat, ['update-ref', branch, head]);
+  if (merged.length) writeWhole(path.join(seat.gitDir, 'MERGE_HEAD'), `${merged.join('\n')}\n`);
+}
 
 export const writeFiles = (repo: Repo, tree: string | undefined, files: Record<string, string>): Promise<string> =>
   editTree(repo, tree, Object.fromEntries(Object.entries(files).map(([file, bytes]) => [file, { bytes }])));

@@ -1,47 +1,105 @@
 // A writer's turn, or a round of approvers: all play at once, and their drafts are then accepted in order.
 
-import { explainError, Failure } from '../base/errors.js';
-import { limitTo } from '../base/limit.js';
+import { limitTo } from '../base/async.js';
+import { explainError, Failure } from '../base/messages.js';
+import { turnFile } from '../base/paths.js';
 import type { Briefing } from '../brief/facts.js';
-import type { Commit } from '../git/objects.js';
-import { readCommit } from '../git/objects.js';
-import type { Repo } from '../git/repo.js';
+import { type Commit, type Repo, readCommit } from '../git/repo.js';
 import { ledgerOf } from '../protocol/ledger.js';
-import { listRoundAhead, listRoundSoFar } from '../protocol/panel.js';
-import { isPlanning } from '../protocol/plan.js';
-import { approvers, roleOf } from '../protocol/roles.js';
+import { isPlanning, limitReached, listRoundAhead, listRoundSoFar } from '../protocol/next.js';
+import { findAsker, isCommittedIn, listPlayable, quoteQueued } from '../protocol/queue.js';
+import { actorOf, approvers, participantNamed, roleOf, writers } from '../protocol/roles.js';
 import { passes, standingTrials } from '../protocol/rules/trials.js';
-import { asksForHelp, isUsers } from '../protocol/step.js';
-import type { BranchState, DueTurn } from '../record/branch-state.js';
-import { branchStateAt, requireDueTurn } from '../record/branch-state.js';
-import { findDiffBase } from '../record/diff-base.js';
-import { listPending } from '../record/queue.js';
-import { seatedState } from '../record/seat.js';
-import { stateAt } from '../record/state.js';
+import { asksForHelp, isUsers } from '../protocol/state.js';
+import { findDiffBase } from '../record/history.js';
+import { seatedState } from '../record/layout.js';
+import { dropQueued, listPending, listQueued, takeFromQueue } from '../record/queue.js';
+import { type BranchState, branchStateAt, type DueTurn, requireDueTurn, stateAt } from '../record/state.js';
 import type { Participant } from '../schema/types.js';
 import { MessageRefused } from '../seat/project-hooks.js';
-import type { HomeNote } from '../seat/tamper.js';
+import { type HomeNote, noteHome } from '../seat/tamper.js';
 import { leaveOutUntouched } from '../seat/trials.js';
 import { BY_THE_CONFIG } from '../turns/commit-turn.js';
-import type { Accepted } from './accept.js';
-import { accept } from './accept.js';
-import { playsHere } from './attempts/cast.js';
+import { usersTurn } from '../turns/skeleton.js';
+import { decisionFields } from '../turns/users-turn.js';
+import { type Accepted, accept, assertHomeUntouched, moveTarget, readOpenAt, type Target } from './accept.js';
+import { playsHere } from './attempts/players.js';
 import { subjectOfTurn } from './checks.js';
-import { findKeptDraft, keepDraft, propose } from './draft.js';
-import { setPartialWorkAside } from './partial-work.js';
-import type { Table } from './play.js';
-import { Play } from './play.js';
-import { finishAll, nameRepeats, readWork } from './reading.js';
-import { moveDraft, readKeptTurn } from './renumber.js';
+import { findKeptDraft, keepDraft, propose, setPartialWorkAside, writeFiles } from './draft.js';
+import { isRefusal } from './events.js';
+import { Play, type Table } from './play.js';
+import { finishAll, moveDraft, nameRepeats, readKeptTurn, readWork } from './reading.js';
+import { synchronize } from './relay/sync.js';
 import type { Run } from './run.js';
-import type { Draft } from './state.js';
-import { changeState, forgetTurn } from './state.js';
-import { isRefusal } from './stop.js';
-import type { Target } from './target.js';
-import { assertHomeUntouched, moveTarget, readOpenAt } from './target.js';
+import { changeState, type Draft, forgetTurn, readState } from './state.js';
+
+// The one loop of `run` and `review`.
+
+/** Hands the turn on until the dispute is done, or waits for somebody whom this run does not start. Gives the last commit. */
+export async function playOn(run: Run, target: Target, first: DueTurn): Promise<Commit> {
+  const { repo } = run;
+  let { head } = first;
+  // A kill may have come between a turn's commit and the note of it.
+  for (const { participant, after } of Object.values(readState(repo, target.ref).drafts))
+    if (first.ledger.turns.some((turn) => turn.participant === participant && turn.turn > after))
+      forgetTurn(repo, target.ref, participant);
+  // During a review the person goes on as they like, with git's config too.
+  const home = target.isReview ? undefined : noteHome(repo);
+  if (home) changeState(repo, target.ref, (state) => Object.assign(state, { home }));
+  try {
+    for (let state: BranchState | undefined = first; state?.problems.length === 0; ) {
+      const due = requireDueTurn(state);
+      const decided = !target.isReview && (await playQueuedDecision(run, target, due));
+      if (!decided && listPlayersAhead(run, due).length === 0) break;
+      head = decided || (await playRound(run, target, due, home));
+      if (run.sync) head = (await synchronize(run, target.ref)) ?? head;
+      state = await readOpenAt(repo, target, head);
+    }
+    return head;
+  } finally {
+    if (home) changeState(repo, target.ref, (state) => delete state.home);
+  }
+}
+
+/** Makes the oldest queued decision the user's turn, if one may be played now, and gives that commit. */
+async function playQueuedDecision(run: Run, target: Target, due: DueTurn): Promise<Commit | undefined> {
+  const { repo } = run;
+  const { dispute, ledger, config, head, number } = due;
+  // A kill may have come between a decision's turn and its removal from the queue.
+  for (const each of listQueued(repo, dispute.name))
+    if (isCommittedIn(dispute.turns, each)) dropQueued(repo, dispute.name, each);
+  const [queued] = listPlayable(ledger.turns, listPending(repo, dispute));
+  if (!queued) return undefined;
+  // A turn that is played, and only waits for a file to be out of the way, comes first.
+  if (due.player && (await findKeptDraft(repo, target, due.next, due.player, due))) return undefined;
+  const limit = due.next === 'USER' && limitReached(ledger, config);
+  if (limit) run.emit({ type: 'warning', message: `${limit}, and your queued decision lets the dispute go on` });
+
+  const asker = findAsker(ledger.turns, queued);
+  const hasObjected = ledger.objections.some(({ by, state }) => by === asker && state === 'open');
+  const named = [queued.next, hasObjected ? undefined : asker].map((name) => participantNamed(config, name ?? ''));
+  const next = (named.find(Boolean) ?? writers(config)[0])?.name;
+  const fields = decisionFields(dispute, config, { text: queued.text, rulings: [], next, plan: isPlanning(ledger) });
+  const files = { [turnFile(dispute.name, number, 'user')]: usersTurn(fields, quoteQueued(dispute.turns, queued)) };
+  const tree = await writeFiles(repo, head.tree, files);
+  const wording = { summary: `turn ${number} by the user: ${queued.text}` };
+  // The decision is a person's, whoever started the runner.
+  const { commit } = await accept(run, target, { tree, head, actor: actorOf({}), wording });
+  await takeFromQueue(repo, dispute, [queued], number, () => moveTarget(run, target, head, commit));
+  run.emit({ type: 'decision-played', turn: number, text: queued.text, commit: commit.id });
+  return commit;
+}
+
+/** Tells of the decisions that stay queued when the runner stops. */
+export function warnOfUnplayed(run: Run, { dispute }: DueTurn, isOpen: boolean): void {
+  const why = isOpen
+    ? 'this stays queued, and goes into the turn of your next `disput decide`'
+    : 'the dispute ended before your queued decision could be played';
+  for (const { text } of listQueued(run.repo, dispute.name)) run.emit({ type: 'warning', message: `${why}: ${text}` });
+}
 
 /** The participants that this run starts now: the one who is due, and in a panel the rest of the round. */
-export function listPlayersAhead(run: Run, { ledger, config, player }: BranchState): Participant[] {
+function listPlayersAhead(run: Run, { ledger, config, player }: BranchState): Participant[] {
   if (!player || !playsHere(run, player)) return [];
   const round = listRoundAhead(ledger, config);
   return round.length ? round.filter((each) => playsHere(run, each)) : [player];
@@ -117,7 +175,7 @@ async function acceptDraft(table: Table, play: Play, due: DueTurn, first: Draft)
 }
 
 /** Plays until the round is over, or its next turn is not this run's. Gives the last commit. */
-export async function playRound(home: Run, target: Target, first: DueTurn, note?: HomeNote): Promise<Commit> {
+async function playRound(home: Run, target: Target, first: DueTurn, note?: HomeNote): Promise<Commit> {
   const { repo } = home;
   const { config } = first;
   const players = listPlayersAhead(home, first);

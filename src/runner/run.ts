@@ -1,17 +1,53 @@
 import path from 'node:path';
-import { Usage } from '../agents/usage.js';
-import { shellQuote } from '../base/text.js';
+import { Usage } from '../agents/adapter.js';
+import { indent, shellQuote } from '../base/messages.js';
+import { runTrusted } from '../fence/index.js';
 import { mainWorkTree } from '../git/config.js';
 import { openRepo, type Repo } from '../git/repo.js';
 import type { Participant } from '../schema/types.js';
-import type { SeatsOptions } from '../seat/seats.js';
-import { Seats } from '../seat/seats.js';
-import type { Providers } from './attempts/waiting.js';
+import { Seats, type SeatsOptions } from '../seat/seats.js';
+import type { Providers } from './attempts/fallbacks.js';
 import { Checks } from './checks.js';
-import type { Listener } from './events.js';
-import { during } from './events.js';
-import { type Lock, logFile } from './lock.js';
-import { asStop } from './stop.js';
+import { asStop, during, interruption, type Listener } from './events.js';
+import { type Lock, logFile } from './state.js';
+
+export interface BadEnding {
+  /** As in "exited 1". */
+  ending: string;
+  output: string;
+}
+
+interface Supervision {
+  seconds: number;
+  stdin?: string;
+  signal?: AbortSignal;
+  /** Added to the runner's own. `undefined` removes a variable. */
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Runs a program of the user's in the work tree, with no fence. Gives what went wrong, if anything. */
+export async function runSupervised(
+  { repo, emit }: Pick<Run, 'repo' | 'emit'>,
+  command: [string, ...string[]],
+  options: Supervision,
+): Promise<BadEnding | undefined> {
+  const onLine = (text: string) => emit({ type: 'output', text });
+  const { code, timedOut, tail } = await runTrusted({ ...options, place: repo, command, onLine });
+  if (code === 0) return undefined;
+  const ending = timedOut ? `ran for more than ${options.seconds} s` : code === null ? 'was killed' : `exited ${code}`;
+  return { ending, output: indent(tail.trimEnd().slice(-2000), '| ') };
+}
+
+/** Runs a git command that may take long, or start the project's hooks. Throws if the run is interrupted. */
+export async function runLongGit(
+  run: Pick<Run, 'repo' | 'emit' | 'signal'>,
+  args: string[],
+  options: Omit<Supervision, 'signal'>,
+): Promise<BadEnding | undefined> {
+  const fault = await runSupervised(run, ['git', ...args], { ...options, signal: run.signal });
+  if (run.signal.aborted) throw interruption();
+  return fault;
+}
 
 export interface Controls {
   emit: Listener;

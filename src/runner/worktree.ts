@@ -2,25 +2,20 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { Failure } from '../base/errors.js';
 import { remove } from '../base/files.js';
-import { killPoint } from '../base/kill-point.js';
-import { numbered } from '../base/text.js';
-import type { Commit } from '../git/objects.js';
-import { findCommit } from '../git/objects.js';
+import { Failure, numbered } from '../base/messages.js';
+import { killPoint } from '../base/process.js';
 import { listRefs, shortName } from '../git/refs.js';
-import type { Repo } from '../git/repo.js';
-import { openRepo } from '../git/repo.js';
+import { type Commit, findCommit, openRepo, type Repo } from '../git/repo.js';
 import { hasSubmodules } from '../git/submodules.js';
-import { listWorktrees } from '../git/switch.js';
+import { listWorktrees } from '../git/work-tree.js';
 import { copyProjectHooks } from '../hooks/install/project-hooks.js';
-import type { BranchState } from '../record/branch-state.js';
-import { readBranchState } from '../record/branch-state.js';
-import { WITHOUT_HOOKS } from '../record/rescue.js';
+import { WITHOUT_HOOKS } from '../record/layout.js';
+import { type BranchState, readBranchState } from '../record/state.js';
 import { isSameText } from '../schema/backlog-item.js';
 import type { Config } from '../schema/types.js';
-import type { Opening } from '../turns/start.js';
-import { chooseTask, requireWriter, slugify } from '../turns/start.js';
+import { chooseTask, type Opening, requireWriter, slugify } from '../turns/users-turn.js';
+import { branchTarget, readOpenAt } from './accept.js';
 import type { Result } from './dispute.js';
 import {
   assertCanPlay,
@@ -32,10 +27,8 @@ import {
   takeBranch,
   waitingIn,
 } from './dispute.js';
-import type { Run } from './run.js';
+import { type Run, runLongGit } from './run.js';
 import { readState } from './state.js';
-import { runLongGit } from './supervised.js';
-import { branchTarget, readOpenAt } from './target.js';
 
 /** Beside the main work tree: inside it, the project's own tools would find a second copy of every file. */
 const worktreesFolder = (repo: Repo): string => `${listWorktrees(repo)[0]?.folder ?? repo.root}.disput`;

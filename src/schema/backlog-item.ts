@@ -1,4 +1,4 @@
-import { oneLine } from '../base/text.js';
+import { oneLine } from '../base/messages.js';
 
 export interface BacklogItem {
   /** The rest of its first line, without the box and without `[USER]`. */

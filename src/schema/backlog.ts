@@ -1,6 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import type { Parsed } from '../base/problem.js';
-import { type Source, textOf } from '../base/source.js';
+import { type Parsed, type Source, textOf } from '../base/messages.js';
 import type { BacklogItem } from './backlog-item.js';
 
 const BOX = /^\[\s*(?:(x)\s*)?\](?![(:])\s*((?:\*\*|`)?\[user\](?!\()(?:\*\*|`)?:?)?\s*(.*)/i;

@@ -1,10 +1,8 @@
 import type { ErrorObject } from 'ajv';
-import type { Parsed, Problem } from '../base/problem.js';
-import { invalid, type Source, textOf } from '../base/source.js';
-import { explain, newerFormat } from './explain.js';
+import { invalid, type Parsed, type Problem, type Source, textOf } from '../base/messages.js';
 import type { Turn, TurnFields } from './types.js';
 import { validateTurn } from './validators.js';
-import { type Dialect, readYaml, type Yaml } from './yaml.js';
+import { type Dialect, explain, newerFormat, readYaml, type Yaml } from './yaml.js';
 
 export interface TurnReading {
   file: string;

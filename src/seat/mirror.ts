@@ -4,12 +4,132 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { listFolder, statOrNothing, writeWhole } from '../base/files.js';
-import { runTool } from '../base/tools.js';
-import { records } from '../git/run.js';
-import { addWithFolders } from './checkout.js';
+import { runTool } from '../base/process.js';
+import { isWithin } from '../fence/sandbox.js';
+import { records } from '../git/repo.js';
+import { addWithFolders, aimedAt, allCheckouts, type Checking, type SeatCheckout } from './checkout.js';
 import { discard, makeWritable } from './pool.js';
-import type { Relocation } from './relocate.js';
-import { aimLink, NAMES_A_PATH, relocateText } from './relocate.js';
+
+// Makes the links and scripts of a seat that lead into one of the person's work trees lead into the seat.
+
+interface Relocation {
+  /** The work tree that the copies come from, and the seat's root. */
+  from: string;
+  to: string;
+  /** All the person's work trees. */
+  origins: string[];
+  /** The copies that stand for a link, each with the place that the link leads to. `aimLink` keeps this up to date. */
+  followed: Record<string, string>;
+}
+
+/** The person's folders, innermost first, each with its counterpart in the seat. */
+const listMoves = ({ to, origins, followed }: Relocation) =>
+  [
+    ...Object.entries(followed).map(([name, place]) => [place, path.join(to, name)] as const),
+    ...origins.map((origin) => [origin, to] as const),
+  ].sort(([a], [b]) => b.length - a.length);
+
+const followLinks = (place: string) => (fs.existsSync(place) ? fs.realpathSync(place) : place);
+
+/** The seat's counterpart of a place, also of one that is reached by way of another link, as after `npm link`. */
+export function findInSeat(place: string, relocation: Relocation): string | undefined {
+  const [old, now] = listMoves(relocation).find(([folder]) => isWithin(folder, place)) ?? [];
+  if (old && now) return now + place.slice(old.length);
+  return followLinks(place) === place ? undefined : findInSeat(followLinks(place), relocation);
+}
+
+/**
+ * The text for the seat's copy of the link `source`. Undefined where the seat needs a copy of what lies behind the link: of
+ * what only another work tree has, and of an ignored file or a folder of dependencies that is kept elsewhere.
+ */
+function aimLink(name: string, source: string, relocation: Relocation, isOutermost: boolean): string | undefined {
+  const { from, to, followed } = relocation;
+  delete followed[name];
+  const [text, link] = [fs.readlinkSync(source), path.join(to, name)];
+  const led = path.resolve(path.dirname(source), text);
+  const own = findInSeat(led, relocation);
+  const needsCopy = own
+    ? !isWithin(from, led) && (own === link || !statOrNothing(from + own.slice(to.length)))
+    : isOutermost && (isDependency(from, name) || statOrNothing(followLinks(led))?.isFile());
+  if (needsCopy && fs.existsSync(led)) {
+    followed[name] = fs.realpathSync(led);
+    return undefined;
+  }
+  return path.resolve(path.dirname(link), text) === (own ?? led) ? text : (own ?? led);
+}
+
+/** The scripts of a virtual environment or of pnpm, Python's editable installs, and what uv and pnpm compare before a run. */
+const NAMES_A_PATH = [
+  ...['*/bin/*', '*/.bin/*', '*.pth', '*.egg-link', '*/_*editable*.py', '*/direct_url.json'],
+  '*/.pnpm-workspace-state*.json',
+];
+const NAMING = new RegExp(`^(${NAMES_A_PATH.join('|').replaceAll('.', '\\.').replaceAll('*', '.*')})$`);
+
+/** Replaces the person's folders in a copied file that is of a kind that names them. */
+function relocateText(file: string, relocation: Relocation): void {
+  const stats = NAMING.test(file.slice(relocation.to.length)) ? fs.lstatSync(file) : undefined;
+  if (!stats?.isFile() || stats.size > 1 << 20) return;
+  const bytes = (text: string) => Buffer.from(text).toString('latin1');
+  const moves = new Map(listMoves(relocation).map(([old, now]) => [bytes(old), bytes(now)]));
+  const text = fs.readFileSync(file, 'latin1');
+  const named = [...moves.keys()].filter((old) => text.includes(old));
+  if (named.length === 0 || text.includes('\0')) return;
+  // A sibling such as `project-lib` keeps its name.
+  const pattern = new RegExp(`(${named.map((old) => old.replace(/\W/g, '\\$&')).join('|')})(?![\\w.-])`, 'g');
+  const moved = text.replace(pattern, (old) => moves.get(old) ?? old);
+  makeWritable(path.dirname(file));
+  writeWhole(file, Buffer.from(moved, 'latin1'), { exactMode: stats.mode & 0o777 });
+}
+
+// Which of the files that git ignores in the person's work tree a seat gets.
+
+/** What every tool makes again by itself, and what is disput's own. */
+const NOT_NEEDED =
+  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.tox|\.nox|\.gradle|\.next|\.turbo|\.DS_Store)(\/|$)|^(\.disput|\.claude\/worktrees)(\/|$)/;
+const DEPENDENCIES =
+  /(^|\/)(node_modules|\.?venv|bower_components|Pods|\.yarn|\.pnp\.[\w.]+|[^/]+\.egg-info|vendor\/bundle)(\/|$)|(^|\/)vendor$/;
+
+/** Git lists a folder that ignores itself, as a virtual environment may, by its entries. */
+export const isDependency = (root: string, name: string): boolean =>
+  DEPENDENCIES.test(name) ||
+  [name, path.dirname(name)].some((each) => each !== '.' && fs.existsSync(path.join(root, each, 'pyvenv.cfg')));
+
+/** What git lists in each repository of a seat, or in their sources, by path from the outermost. */
+export async function listUntracked(
+  checkout: SeatCheckout,
+  side: 'seat' | 'source',
+  signal: AbortSignal,
+): Promise<string[]> {
+  const query = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=all'];
+  const [files, wanted] = side === 'seat' ? ['-uall', /^(!!|\?\?) /] : ['-unormal', /^!! /];
+  const lists = allCheckouts(checkout).map(async (each) => {
+    const place = side === 'seat' ? each : { source: each.source, root: each.source.root, index: '', overrides: [] };
+    const { options, env } = aimedAt(place);
+    const args = [...options, ...query, '--ignored=matching', files];
+    return records(await runTool('git', args, { cwd: place.root, env, signal }), '\0')
+      .filter((line) => wanted.test(line))
+      .map((line) => path.join(path.relative(checkout.root, each.root), line.slice(3).replace(/\/$/, '')));
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+/** The ignored files and folders that a seat may get. None is tracked there, or holds another work tree or the seat itself. */
+export async function listIgnored(
+  { origins, top, found, signal }: Checking,
+  checkout: SeatCheckout,
+): Promise<string[]> {
+  const holdsOne = (name: string) =>
+    [...origins, top].some((each) => isWithin(path.join(checkout.source.root, name), each));
+  const ignored = await listUntracked(checkout, 'source', signal);
+  return ignored.filter((name) => !NOT_NEEDED.test(name) && !found.tracked.has(name) && !holdsOne(name));
+}
+
+/** Anything of this size but dependencies is data, or the output of builds. */
+export async function isTooLarge(place: string): Promise<boolean> {
+  const stats = fs.existsSync(place) ? fs.statSync(place) : undefined;
+  if (!stats?.isDirectory()) return (stats?.size ?? 0) > 1 << 30;
+  return Number.parseInt(await runTool('du', ['-sk', place], { cwd: '/' }).catch(() => '0'), 10) > 1 << 20;
+}
 
 interface Mirroring {
   from: string;

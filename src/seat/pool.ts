@@ -8,9 +8,8 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listFolder, loadJson, remove, saveJson, statOrNothing } from '../base/files.js';
 import { platform } from '../fence/platform/index.js';
-import type { Repo } from '../git/repo.js';
-import { tryGit } from '../git/run.js';
-import { readSeatLabel } from '../record/seat.js';
+import { type Repo, tryGit } from '../git/repo.js';
+import { readSeatLabel } from '../record/layout.js';
 import type { SeatCheckout } from './checkout.js';
 
 const MOST_SEATS = 10;

@@ -2,21 +2,43 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { orNothing } from '../base/errors.js';
 import { listFolder } from '../base/files.js';
-import type { Problem } from '../base/problem.js';
-import { isWithin } from '../fence/sandbox/settings.js';
-import { hooksDirectory, listOwnSettings } from '../git/config.js';
-import { isIgnored } from '../git/ignored.js';
-import { headBranch } from '../git/in-progress.js';
+import { orNothing, type Problem } from '../base/messages.js';
+import { isWithin } from '../fence/sandbox.js';
+import { formatSettings, hooksDirectory, listOwnSettings } from '../git/config.js';
 import { listRefs, shortName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { hooksFault } from '../hooks/install/fault.js';
-import { contentOf } from '../hooks/install/own-files.js';
-import { findHooksFolder, projectHooksFolder, reclaimHooks } from '../hooks/install/project-hooks.js';
-import { sharedPath } from '../record/layout.js';
-import { listDamagedGuardFiles } from './guard.js';
+import { headBranch, isIgnored } from '../git/work-tree.js';
+import { recordNode, seatGuardFiles } from '../hooks/install/files.js';
+import { INCLUDE } from '../hooks/install/hook-names.js';
+import { hooksFault } from '../hooks/install/install.js';
+import {
+  contentOf,
+  findHooksFolder,
+  holds,
+  projectHooksFolder,
+  put,
+  reclaimHooks,
+} from '../hooks/install/project-hooks.js';
+import { sharedFolder, sharedPath } from '../record/layout.js';
 import { digest } from './pool.js';
+
+/** Installs a guard that is always awake and calls none of the project's hooks. The seat's own config must be newly written. */
+export function guardSeat(seat: Repo): void {
+  const files = seatGuardFiles(seat);
+  fs.appendFileSync(path.join(seat.gitDir, 'config'), formatSettings([['include.path', INCLUDE]]));
+  recordNode(seat, files['guard.cjs']);
+  for (const [name, content] of Object.entries(files)) put(seat, name, content);
+}
+
+/** The files of a seat's guard that are not as they were installed. lefthook may install itself over them: that is undone first. */
+function listDamagedGuardFiles(seat: Repo): string[] {
+  reclaimHooks(seat);
+  return Object.entries(seatGuardFiles(seat))
+    .map(([name, content]) => [path.join(sharedFolder(seat), name), content] as const)
+    .filter(([file, content]) => !holds(file, content))
+    .map(([file]) => file);
+}
 
 /** Digests only, since a setting may hold a credential. */
 export interface HomeNote {

@@ -1,24 +1,50 @@
 // The rules `checks` and `proof`: which trials of a turn run, and what their results mean.
 
 import fs from 'node:fs';
+import { count, indent, listOf, type Problem, shortId } from '../base/messages.js';
 import { isCode } from '../base/paths.js';
-import type { Problem } from '../base/problem.js';
-import { count, indent, shortId } from '../base/text.js';
 import { listWithheld } from '../fence/env.js';
 import { listSecrets } from '../fence/secrets.js';
-import { listChanges } from '../git/changes.js';
-import { entryAt, readCommit } from '../git/objects.js';
-import type { Repo } from '../git/repo.js';
-import { editTree } from '../git/snapshot.js';
+import { type Repo, readCommit } from '../git/repo.js';
+import { editTree, entryAt, listChanges } from '../git/trees.js';
+import { compareWorkTree, hiddenChanges, indexTree, uncommitted } from '../git/work-tree.js';
+import { say } from '../hooks/refuse.js';
 import { matcher, reachesInto } from '../protocol/globs.js';
-import type { Trial, TrialResult } from '../protocol/rules/trials.js';
-import { judgeResult, passes } from '../protocol/rules/trials.js';
-import { findDiffBase } from '../record/diff-base.js';
+import { judgeResult, passes, spoiled, type Trial, type TrialResult, untried } from '../protocol/rules/trials.js';
+import { findDiffBase } from '../record/history.js';
 import { askRunner, findRequestFolder } from '../record/requests.js';
 import type { Config } from '../schema/types.js';
 import { Seats } from './seats.js';
-import type { TrialSetting } from './trial.js';
-import { runTrial } from './trial.js';
+import { runTrial, type TrialSetting } from './trial.js';
+
+function announce(trial: Trial): void {
+  if (trial.rule === 'checks') say(`disput: running ${trial.command}`);
+  else say(`disput: running ${trial.file}, which must ${trial.when === 'raised' ? 'fail' : 'pass'}`);
+}
+
+/** Runs the checks and proofs, which see the work tree, provided that it is what `tree` commits. */
+export async function tryStaged(repo: Repo, tree: string, config: Config, trials: Trial[]): Promise<Problem[]> {
+  const { unstaged } = uncommitted(repo);
+  const why = (paths: string[]) => `cannot judge this commit: the work tree differs from the index in ${listOf(paths)}`;
+  if (unstaged.length) {
+    return untried(trials, why(unstaged), 'stage that with `git add -u`, or set it aside with `git stash -k`');
+  }
+  const trying = { tree, onStart: announce, onNote: (text: string) => say(`disput: ${text}`) };
+  // The runner tries the tree in a seat of its own.
+  if (findRequestFolder(repo)) return runTrials(repo, config, trials, trying);
+  const { edited, added } = compareWorkTree(repo, tree);
+  if (edited.length) {
+    const fix =
+      'git hides that: commit it in its submodule, or undo `git update-index --assume-unchanged` or `--skip-worktree`; then stage or stash it';
+    return untried(trials, why(edited), fix);
+  }
+  if (added.length)
+    say(`disput: warning: the checks and proofs see untracked files that are not committed: ${listOf(added)}`);
+  const problems = await runTrials(repo, config, trials, trying);
+  const touched = [...uncommitted(repo).unstaged, ...hiddenChanges(repo)];
+  if (touched.length === 0 && indexTree(repo) === tree) return problems;
+  return [...problems, ...spoiled(trials, touched)];
+}
 
 export interface TrialOptions extends TrialSetting {
   /** The tree that is being committed on HEAD. Without it every check runs, whatever its `paths`. */

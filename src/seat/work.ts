@@ -2,15 +2,12 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { EXIT, Failure } from '../base/errors.js';
 import { listFolder, remove, statOrNothing } from '../base/files.js';
+import { EXIT, Failure, listOf } from '../base/messages.js';
 import { HOME, TURNS } from '../base/paths.js';
-import { listOf } from '../base/text.js';
-import type { Repo } from '../git/repo.js';
-import { records, tryGit } from '../git/run.js';
+import { type Repo, records, tryGit } from '../git/repo.js';
 import { listSubmodules, openSubmodule } from '../git/submodules.js';
-import type { SeatCheckout } from './checkout.js';
-import { aimedAt, allCheckouts, fetchCommit } from './checkout.js';
+import { aimedAt, allCheckouts, fetchCommit, type SeatCheckout } from './checkout.js';
 import { folderOfSeat, readSeatState } from './pool.js';
 
 const unfit = (message: string, fix: string) => new Failure(message, fix, EXIT.broken);

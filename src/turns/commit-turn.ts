@@ -1,20 +1,128 @@
-import { EXIT, Failure } from '../base/errors.js';
+import { EXIT, Failure, oneLine, plain, Refusal } from '../base/messages.js';
 import { CONFIG } from '../base/paths.js';
-import { Refusal } from '../base/problem.js';
 import { type CommitOptions, commit, resetIndexAt, restoreIndex, treeWith } from '../git/commit.js';
-import { mergeHeads } from '../git/in-progress.js';
-import { type Commit, findCommit } from '../git/objects.js';
-import type { Repo } from '../git/repo.js';
-import { indexTree, stage } from '../git/work-tree.js';
-import { hooksFault } from '../hooks/install/index.js';
+import { type Commit, findCommit, type Repo, tryGit } from '../git/repo.js';
+import { indexTree, mergeHeads, stage } from '../git/work-tree.js';
+import { hooksFault } from '../hooks/install/install.js';
 import { findProjectHook } from '../hooks/install/project-hooks.js';
-import { actorOf } from '../protocol/actor.js';
 import { judge } from '../protocol/judge.js';
-import { trailerLines } from '../protocol/rules/trailers.js';
-import { readStep } from '../record/step.js';
+import { type Ledger, listMoves } from '../protocol/ledger.js';
+import { actorOf } from '../protocol/roles.js';
+import { trailerLines } from '../protocol/seal.js';
+import { readStep } from '../record/replay.js';
 import { writeWorkFile } from '../record/work-file.js';
+import type { Config, Turn } from '../schema/types.js';
 import { runTrials } from '../seat/trials.js';
-import { RECORD_PREFIX, wordMessage } from './commit-message.js';
+
+// The words of every commit that disput makes.
+
+export interface Wording {
+  /** What the commit does. */
+  summary: string;
+  /** What precedes the summary where the config has no `commit.subject`, such as `fix: `. */
+  prefix?: string;
+  turn?: number;
+  participant?: string;
+  /** A message that somebody typed. It stands in place of the subject, as it is. */
+  message?: string;
+  trailers?: string[];
+}
+
+/** A conventional prefix, so that a project's commitlint accepts a commit that changes only the record. */
+export const RECORD_PREFIX = 'chore(disput): ';
+
+const WIDTH = 72;
+const SHORTEST_SUMMARY = 30;
+
+function shorten(text: string, width: number): string {
+  const letters = [...text];
+  if (letters.length <= width) return text.replace(/\.+$/, '');
+  const start = letters.slice(0, width - 1).join('');
+  return `${letters[width - 1] === ' ' ? start : start.replace(/,? \S{0,20}$/, '')}…`;
+}
+
+/** Only the summary is cut to fit, since a project's hook may demand the rest. */
+export function wordSubject(template: string | undefined, wording: Wording): string {
+  const { summary, prefix = '', turn = '', participant = 'user' } = wording;
+  const fill = (text: string) => {
+    const values: Record<string, unknown> = { summary: text, turn, participant };
+    return (template ?? `${prefix}{summary}`).replace(/\{(summary|turn|participant)\}/g, (_, key) => `${values[key]}`);
+  };
+  const room = Math.max(SHORTEST_SUMMARY, WIDTH - [...fill('')].length);
+  return oneLine(plain(fill(shorten(oneLine(plain(summary)), room))));
+}
+
+/** The whole message, by the config's `commit`. The sign-off is the committer's, as with `git commit --signoff`. */
+export function wordMessage(repo: Repo, config: Pick<Config, 'commit'> | undefined, wording: Wording): string {
+  const text = wording.message ?? wordSubject(config?.commit?.subject, wording);
+  const trailers = [...(wording.trailers ?? [])];
+  const committer = config?.commit?.signoff && tryGit(repo, ['var', 'GIT_COMMITTER_IDENT']).stdout;
+  if (committer) {
+    const signoff = `Signed-off-by: ${committer.replace(/ \d+ [+-]\d+\s*$/, '')}`;
+    if (trailers.length || !text.split('\n').includes(signoff)) trailers.push(signoff);
+  }
+  return `${[text.trimEnd(), trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
+}
+
+// What a turn's commit says that it does.
+
+/** The types are those of commitlint's conventional config. */
+const CONVENTIONAL = /^((?:build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(?:\([^()]+\))?!?: )(.+)/;
+
+const TYPES: [RegExp, string][] = [
+  [/^(fix|repair|correct)(e?s|ed)?\b/i, 'fix'],
+  [/^(add|implement|support)(s|ed)?\b/i, 'feat'],
+];
+
+function listDeeds(played: Turn): string {
+  const { turn, participant, verdict, question } = played;
+  const said = listMoves(played);
+  const deeds = [
+    ...(verdict === 'approve' ? ['approved'] : []),
+    ...[...new Set(said.map(({ says }) => says))].map((deed) => {
+      const ids = said.filter(({ says }) => says === deed).map(({ id }) => id);
+      return `${ids.length > 3 ? `${ids.length} objections` : ids.join(' ')} ${deed}`;
+    }),
+    ...(question ? ['a question'] : []),
+  ];
+  return `turn ${turn} by ${participant}, ${deeds.join(', ') || 'no change'}`;
+}
+
+/** The body's first sentence, if it can stand as a subject: short, more than a label, and not about the turn itself. */
+function findHeadline(body: string): string | undefined {
+  const [paragraph = ''] = body.trim().split(/\n\s*\n|\n(?=\s*[-*#] )/, 1);
+  const [sentence = ''] = paragraph
+    .slice(0, 500)
+    .replace(/^(#+|[-*]) +|\*\*/g, '')
+    .replace(/\s+/g, ' ')
+    .replace(/^I (have )?/, '')
+    .split(/(?<=[.!?]) /, 1);
+  if (CONVENTIONAL.test(sentence)) return sentence;
+  const isFit = sentence.length <= 72 && sentence.split(' ').length >= 3 && !/\bturn \d|:$|^what\b/i.test(sentence);
+  return isFit ? sentence : undefined;
+}
+
+/** commitlint refuses a subject that starts with a capital, but for one in backticks. */
+function uncapitalize(text: string): string {
+  const [word = ''] = text.split(' ', 1);
+  if (!/^\p{Lu}/u.test(word)) return text;
+  return /^.\P{Lu}*$/u.test(word)
+    ? word.toLowerCase() + text.slice(word.length)
+    : `\`${word}\`${text.slice(word.length)}`;
+}
+
+/** A turn that changes code says what changes: by its body, else by the objections that it fixes, else by the task. */
+export function summarizeTurn(played: Turn, { turns, objections }: Ledger): Pick<Wording, 'summary' | 'prefix'> {
+  if (!played.changed) return { summary: listDeeds(played) };
+  const fixed = objections.filter(({ id }) => played.answers?.some((each) => each.id === id && each.reply === 'fixed'));
+  const [task = 'change the code'] = turns[0]?.task?.trim().split('\n', 1) ?? [];
+  const titles = fixed.map(({ title }) => title).join('; ');
+  const fixes = fixed.length > 1 && titles.length > 60 ? `${fixed.length} objections: ${titles}` : titles;
+  const text = findHeadline(played.body) ?? (fixes || task);
+  const [, prefix, summary = text] = CONVENTIONAL.exec(text) ?? [];
+  const type = fixed.length ? 'fix' : (TYPES.find(([verb]) => verb.test(text))?.[1] ?? 'chore');
+  return { summary: uncapitalize(summary), prefix: prefix ?? `${type}: ` };
+}
 
 export interface Committing extends Pick<CommitOptions, 'onOutput'> {
   /** Replaces the message that disput would write. */

@@ -2,28 +2,19 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { EXIT, Failure } from '../base/errors.js';
+import { EXIT, Failure, listOf, Refusal, shortId } from '../base/messages.js';
 import { folderOf, HOME, isCode } from '../base/paths.js';
-import { Refusal } from '../base/problem.js';
-import { listOf, shortId } from '../base/text.js';
-import { listChanges } from '../git/changes.js';
-import { type Commit, entryAt, findCommit, readCommit } from '../git/objects.js';
-import { isAncestor, shortName } from '../git/refs.js';
-import type { Repo } from '../git/repo.js';
-import { git } from '../git/run.js';
-import { editTree } from '../git/snapshot.js';
-import { findHolders, findMergedInto, firstParentOf, listDefaultBranches } from '../git/tracking.js';
+import { findHolders, findMergedInto, firstParentOf, isAncestor, listDefaultBranches, shortName } from '../git/refs.js';
+import { type Commit, findCommit, git, type Repo, readCommit } from '../git/repo.js';
+import { editTree, entryAt, listChanges } from '../git/trees.js';
 import { indexTree, resolved, uncommitted } from '../git/work-tree.js';
-import { isUsers } from '../protocol/step.js';
-import { findBases, judgeLine, listReviewBases } from '../record/approval.js';
+import { isUsers } from '../protocol/state.js';
 import { lastDispute } from '../record/history.js';
 import { REFS } from '../record/layout.js';
 import { isRecordName, namedRecords } from '../record/records.js';
-import { type Replayed, replay, replayBack } from '../record/replay.js';
-import { findBase } from '../record/review-base.js';
-import { chooseReviewConfig, isUnderConfig } from '../record/review-config.js';
-import { FOLLOWS, readNote, TASK_FROM } from '../record/review-notes.js';
-import { snapshotWork } from '../record/work-snapshot.js';
+import { findBases, judgeLine, listReviewBases, type Replayed, replay, replayBack } from '../record/replay.js';
+import { FOLLOWS, findBase, readNote, TASK_FROM } from '../record/review-base.js';
+import { chooseReviewConfig, isUnderConfig, snapshotWork } from '../record/review-config.js';
 
 /** A remote's branch that has commits which a landing replaced. */
 export interface Pushed {

@@ -2,31 +2,24 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { EXIT, Failure } from '../base/errors.js';
 import { remove } from '../base/files.js';
+import { EXIT, Failure, listOf, oneLine, plain, shortId } from '../base/messages.js';
 import { folderOf } from '../base/paths.js';
-import { listOf, oneLine, plain, shortId } from '../base/text.js';
-import { listChanges } from '../git/changes.js';
-import { restoreIndex } from '../git/commit.js';
-import { operationOf } from '../git/in-progress.js';
-import { makeCommit, runHook } from '../git/make-commit.js';
-import { type Commit, findCommit, readCommit } from '../git/objects.js';
+import { makeCommit, restoreIndex, runHook } from '../git/commit.js';
 import { currentBranch, localBranches, shortName } from '../git/refs.js';
 import { mergeCleanly } from '../git/remerge.js';
-import type { Repo } from '../git/repo.js';
-import { git } from '../git/run.js';
-import { withOwnIndex } from '../git/snapshot.js';
-import { requireBranch } from '../record/branch-state.js';
+import { type Commit, findCommit, git, type Repo, readCommit } from '../git/repo.js';
+import { listChanges, withOwnIndex } from '../git/trees.js';
+import { operationOf } from '../git/work-tree.js';
 import { condense, keepRecord } from '../record/condense.js';
-import { REFS } from '../record/layout.js';
+import { REFS, rescue, unguarded } from '../record/layout.js';
 import { assertNothingQueued } from '../record/queue.js';
 import { findWholeRecord, namedRecords, RECORD_TRAILER, withoutRecords } from '../record/records.js';
-import { rescue, unguarded } from '../record/rescue.js';
-import { configAt } from '../record/state.js';
-import { readStep } from '../record/step.js';
-import { LIMITS } from '../schema/defaults.js';
+import { readStep } from '../record/replay.js';
+import { configAt, requireBranch } from '../record/state.js';
+import { LIMITS } from '../schema/config.js';
 import type { Config } from '../schema/types.js';
-import { wordMessage, wordSubject } from './commit-message.js';
+import { wordMessage, wordSubject } from './commit-turn.js';
 import { findPushed, type LandingPlan, type Pushed, planLanding } from './land-plan.js';
 
 export interface Landing extends Pick<LandingPlan, 'kind' | 'dispute'> {

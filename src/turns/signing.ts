@@ -1,16 +1,11 @@
 // Commits that disput writes itself, and the keys that sign them.
 
 import fs from 'node:fs';
-import { EXIT, Failure } from '../base/errors.js';
-import { oneLine, shellQuote } from '../base/text.js';
+import { EXIT, Failure, oneLine, shellQuote } from '../base/messages.js';
+import { keyVariable, noteKeyFiles, resolveKeyFile, takeKeyVariables } from '../fence/env.js';
 import { runTrusted } from '../fence/index.js';
-import { keyVariable, noteKeyFiles, resolveKeyFile, takeKeyVariables } from '../fence/key-files.js';
-import type { NewCommit } from '../git/make-commit.js';
-import { AS_DISPUT, commitTreeArgs } from '../git/make-commit.js';
-import type { Commit } from '../git/objects.js';
-import { readCommit } from '../git/objects.js';
-import type { Repo } from '../git/repo.js';
-import { git, tryGit } from '../git/run.js';
+import { AS_DISPUT, commitTreeArgs, type NewCommit } from '../git/commit.js';
+import { type Commit, git, type Repo, readCommit, tryGit } from '../git/repo.js';
 import { playsByHand } from '../protocol/roles.js';
 import type { Config, Participant } from '../schema/types.js';
 

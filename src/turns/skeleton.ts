@@ -1,12 +1,111 @@
 import { stringify } from 'yaml';
-import { oneLine, plain } from '../base/text.js';
+import { indent, oneLine, plain } from '../base/messages.js';
+import type { Ledger, Objection } from '../protocol/ledger.js';
 import { answersOwed, labelOf, ledgerOf, nextObjectionId, notClosed, rulingsOwed } from '../protocol/ledger.js';
-import { isPlanAgreed, nextAfterUser, rightNext } from '../protocol/next.js';
-import { isPlanning } from '../protocol/plan.js';
-import { roleOf } from '../protocol/roles.js';
-import type { DueTurn } from '../record/branch-state.js';
-import type { Turn, TurnFields } from '../schema/types.js';
-import { makeView } from './view.js';
+import {
+  findEndOfPlanning,
+  isPlanAgreed,
+  isPlanning,
+  limitReached,
+  listRevisions,
+  listRoundSoFar,
+  listUnread,
+  nextAfterUser,
+  rightNext,
+} from '../protocol/next.js';
+import { configFor, roleOf } from '../protocol/roles.js';
+import type { BranchState, DueTurn } from '../record/state.js';
+import type { Config, Turn, TurnFields } from '../schema/types.js';
+
+// How much of the record a participant is shown. In a panel, approvers judge unseen by each other.
+
+export interface View {
+  /** The ledger without the round's other turns. */
+  seen: Ledger;
+  /** True for an approver in a panel. */
+  blind: boolean;
+  /** True for an approver who has not judged the code yet. */
+  firstLook: boolean;
+}
+
+/** Whether the due approver has given a verdict on the code, or has read all of it but `unread`. The plan does not count. */
+function hasJudged({ ledger, next }: DueTurn): boolean {
+  const since = findEndOfPlanning(ledger)?.turn ?? 0;
+  return ledger.turns.some(
+    ({ turn, participant, verdict, unread }) => turn > since && participant === next && (verdict || unread?.length),
+  );
+}
+
+export function makeView(due: DueTurn): View {
+  const { ledger, next } = due;
+  const config = configFor(ledger.turns[0], due.config);
+  const approves = roleOf(config, next)?.approves === true;
+  const blind = config.order === 'panel' && approves;
+  const hidden = blind ? listRoundSoFar(ledger, config).filter(({ participant }) => participant !== next) : [];
+  const seen = hidden.length
+    ? ledgerOf(
+        ledger.turns.filter((turn) => !hidden.includes(turn)),
+        config,
+      )
+    : ledger;
+  return { seen, blind, firstLook: approves && !isPlanning(ledger) && !hasJudged(due) };
+}
+
+/** While a plan is being agreed, the writer's turn that holds it as it is now. */
+export const findLatestPlan = ({ turns }: Ledger, config: Config): Turn | undefined =>
+  turns.findLast(({ participant }) => roleOf(config, participant)?.writes);
+
+function askAboutPlan(plan: Turn | undefined): string {
+  const choice =
+    'the approvers agree on the plan: `disput decide "..."` starts the work, and with `--plan` sends it back';
+  return plan ? `${choice}\nThe plan, from turn ${plan.turn}:\n${indent(plan.body.trim(), '  | ')}` : choice;
+}
+
+/** What each round found, once `limits.revisions` is reached. */
+function listFindings(ledger: Ledger, written: Config): string[] {
+  const config = configFor(ledger.turns[0], written);
+  const rounds = config.order === 'panel' ? listRevisions(ledger, config) : [];
+  if (rounds.length < (config.limits.revisions ?? Number.POSITIVE_INFINITY)) return [];
+  return rounds.map((round, index) => {
+    const found = round.flatMap(({ participant, objections = [] }) =>
+      objections
+        .filter(({ severity }) => severity === 'blocking')
+        .map(({ id, title }) => `${id} "${oneLine(title)}" by ${participant}`),
+    );
+    return `  round ${index + 1} found ${found.join('; ')}`;
+  });
+}
+
+/** Why the dispute waits for the user, if it does. */
+export function questionOf(state: Pick<BranchState, 'next' | 'ledger' | 'config' | 'problems'>): string | undefined {
+  const { next, ledger, config, problems } = state;
+  if (next !== 'USER') return undefined;
+  if (problems[0]) return `the record is broken: ${problems[0].message}`;
+  const last = ledger.turns.at(-1);
+  const plan = isPlanAgreed(ledger, config) && askAboutPlan(findLatestPlan(ledger, config));
+  if (plan) return last?.question ? `${last.question.trim()}\nBesides, ${plan}` : plan;
+  const limit = limitReached(ledger, config);
+  const unread = listUnread(ledger, last);
+  if (unread.length) {
+    const excuse = `${last?.participant} has not read ${unread.join(', ')}. Your answer excuses that, and the approval will name it as left out.`;
+    return last?.question ? `${last.question.trim()}\n${excuse}` : excuse;
+  }
+  return (
+    last?.question ??
+    (limit ? [limit, ...listFindings(ledger, config)].join('\n') : `the last turn names ${last?.next}`)
+  );
+}
+
+/** An objection with its detail, then what each side said of it. */
+export const threadLines = ({ id, severity, by, title = '', detail, where, thread }: Objection): string[] => [
+  `${id} (${severity}, by ${by}): ${title.trim()}${where ? ` [${where}]` : ''}`,
+  ...(detail ? [indent(detail.trim(), '    ')] : []),
+  ...thread.map(({ turn, participant, says, note, proof }) =>
+    indent(
+      `turn ${turn}, ${participant}: ${says}${proof ? `, with the new proof ${proof}` : ''}${note ? `: ${note.trim()}` : ''}`,
+    ),
+  ),
+];
 
 export const formatTurn = (fields: TurnFields, body: string): string =>
   `---\n${stringify(fields, { blockQuote: 'literal', lineWidth: 0 })}---\n${body && `\n${body}\n`}`;

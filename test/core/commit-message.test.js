@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { wordSubject } from '../../build/turns/commit-message.js';
-import { summarizeTurn } from '../../build/turns/summary.js';
+import { summarizeTurn, wordSubject } from '../../build/turns/commit-turn.js';
 
 const ledger = {
   turns: [{ task: 'Fix rounding\nof all prices' }],

@@ -99,7 +99,7 @@ test('the steps for a change name each file that the checks hold a change agains
       .find((line) => line.startsWith(start));
   const [rule, key] = ['| A rule', '| A key'].map((start) => steps('docs/architecture.md', start));
   const cli = steps('docs/agents.md', '2. Add its id');
-  assert.match(rule, /`RuleId` in `src\/base\/problem.ts`/);
+  assert.match(rule, /`RuleId` in `src\/base\/messages.ts`/);
   for (const each of [rule, key, cli]) {
     assert.match(each, /(?<!or )`PROTOCOL.md`/);
     for (const file of each.match(/(?<=`)(src|test|schemas)\/[^`]*/g))

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { depthIn } from '../../build/fence/mark.js';
-import { findFamily } from '../../build/fence/platform/family.js';
 import { assertSupportedSystem } from '../../build/fence/platform/index.js';
-import { parsePs } from '../../build/fence/platform/ps.js';
+import { parsePs } from '../../build/fence/platform/macos.js';
+import { findFamily } from '../../build/fence/platform/types.js';
 
 /** In the layout of ps(1) on macOS, which shows no environment for /bin/sh. */
 const LISTING = `    1     0     1 Ss   Mon Jan  5 08:00:00 2026     /sbin/launchd

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { Usage } from '../../build/agents/usage.js';
+import { Usage } from '../../build/agents/adapter.js';
 import { formatSeal, parseSeal } from '../../build/protocol/seal.js';
 import { sumUp } from '../../build/protocol/stats.js';
 

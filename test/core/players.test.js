@@ -1,11 +1,16 @@
 // Who plays, and for how long the runner waits, without any process.
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { refuseCall } from '../../build/agents/acp-permissions.js';
+import { refuseCall } from '../../build/agents/acp-session.js';
 import { ADAPTERS } from '../../build/agents/index.js';
-import { Lineup, listPlayers } from '../../build/runner/attempts/fallbacks.js';
-import { applySwap, checkSwaps } from '../../build/runner/attempts/swaps.js';
-import { isLong, waitForProvider } from '../../build/runner/attempts/waiting.js';
+import {
+  applySwap,
+  checkSwaps,
+  isLong,
+  Lineup,
+  listPlayers,
+  waitForProvider,
+} from '../../build/runner/attempts/fallbacks.js';
 
 const coder = {
   name: 'coder',

@@ -2,11 +2,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { test } from 'uvu';
-import { sourceOf } from '../../build/base/source.js';
+import { sourceOf } from '../../build/base/messages.js';
 import { judge } from '../../build/protocol/judge.js';
 import { ledgerOf } from '../../build/protocol/ledger.js';
-import { nextAfterUser } from '../../build/protocol/next.js';
-import { listRoundAhead } from '../../build/protocol/panel.js';
+import { listRoundAhead, nextAfterUser } from '../../build/protocol/next.js';
 import { disputeOf } from '../../build/protocol/state.js';
 import { readConfig } from '../../build/schema/config.js';
 

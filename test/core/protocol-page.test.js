@@ -11,7 +11,7 @@ test('the page names every key, rule and marker', () => {
   const keysOf = (node) =>
     node instanceof Object ? [...Object.keys(node.properties ?? {}), ...Object.values(node).flatMap(keysOf)] : [];
   const keys = ['config', 'turn'].flatMap((name) => keysOf(JSON.parse(read(`schemas/${name}.schema.json`))));
-  const rules = read('src/base/problem.ts').match(/(?<=^ {2}\| ')[a-z-]+/gm);
+  const rules = read('src/base/messages.ts').match(/(?<=^ {2}\| ')[a-z-]+/gm);
   assert.ok(keys.includes('deny_read') && rules.includes('tamper'));
   const named = new Set(page.match(/`[^`\n]+`/g).flatMap((code) => code.match(/[\w-]+/g)));
   assert.deepEqual(

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { renameIds, renameProofPaths } from '../../build/turns/renumber/mentions.js';
-import { followMove, placeProofs, renameFile } from '../../build/turns/renumber/move-proofs.js';
+import { followMove, placeProofs, renameFile, renameIds, renameProofPaths } from '../../build/turns/move-proofs.js';
 
 const ids = new Map([
   ['O1', 'O2'],

@@ -1,7 +1,7 @@
 // The config that a review makes for itself where it finds none.
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { sourceOf } from '../../build/base/source.js';
+import { sourceOf } from '../../build/base/messages.js';
 import { makeReviewConfig } from '../../build/cli/init/config-text.js';
 import { readConfig } from '../../build/schema/config.js';
 import { Place } from '../support/repo.js';

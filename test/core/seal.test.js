@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { test } from 'uvu';
-import { trailers } from '../../build/protocol/rules/trailers.js';
-import { parseSeal, sealMessage } from '../../build/protocol/seal.js';
+import { parseSeal, sealMessage, trailers } from '../../build/protocol/seal.js';
 
 const TURN = 'Disput-Turn: 0001\nDisput-Participant: coder\nDisput-Role: implementer';
 const SEAL = { agent: 'codex', model: 'm-1', usage: { inputTokens: 10, outputTokens: 2, usd: 0.25, seconds: 3 } };

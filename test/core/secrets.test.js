@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { maskChunks } from '../../build/base/mask.js';
-import { plain } from '../../build/base/text.js';
-import { findSecret, listSecrets } from '../../build/fence/secrets.js';
+import { findSecret, maskChunks, plain } from '../../build/base/messages.js';
+import { listSecrets } from '../../build/fence/secrets.js';
 import { Place } from '../support/repo.js';
 
 const SECRETS = {

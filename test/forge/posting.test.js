@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { syncBuiltinESMExports } from 'node:module';
 import timers from 'node:timers/promises';
 import { test } from 'uvu';
-import { placesInDiff } from '../../build/forge/places.js';
+import { placesInDiff } from '../../build/forge/forge.js';
 import { findRequest } from '../../build/forge/request.js';
 import { findSummary, findThread, postSummary, postThreads, readAuthorsReplies } from '../../build/forge/threads.js';
 import { AUTHOR, POSTER, refusal } from './support/server.js';

@@ -83,7 +83,7 @@ test("after --share, a teammate's `npm install` brings the guard, until they uni
 test('after an upgrade, init and run refresh the guard', () => {
   const repo = project();
   repo.ok(`npm install --global ${TARBALL} && disput init && cp -R .git/disput ~/old-guard`);
-  source.ok(`npm pkg set version=99.0.0 && echo 'process.env.UPGRADED = "yes";' >> src/hooks/main.ts`);
+  source.ok(`npm pkg set version=99.0.0 && echo 'process.env.UPGRADED = "yes";' >> src/cli/guard.ts`);
   repo.ok(`npm install --global ${pack()}`);
   for (const command of ['disput init', 'disput run "Fix rounding"']) {
     repo.ok('rm -r .git/disput && cp -R ~/old-guard .git/disput');

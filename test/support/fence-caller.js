@@ -1,7 +1,7 @@
 // Calls runFenced in the current repository with the JSON options given, and prints what came of it as JSON.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { Failure, formatFailure } from '../../build/base/errors.js';
+import { Failure, formatFailure } from '../../build/base/messages.js';
 import { checkFence, endLeftovers, runFenced, runTrusted } from '../../build/fence/index.js';
 
 const { guardrails, check, stdinBytes, abortOn, throwOn, handleFile, trusted, replies, leftovers, beside, ...options } =

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { shellQuote } from '../../build/base/text.js';
+import { shellQuote } from '../../build/base/messages.js';
 import { PROJECT, Repo } from './repo.js';
 
 export const CALLER = path.join(PROJECT, 'test/support/fence-caller.js');

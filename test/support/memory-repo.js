@@ -1,11 +1,10 @@
 // A branch as maps of files, judged by the real readers and the real judge. It has Repo's ways to play, and no git.
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
+import { formatProblems, sourceOf } from '../../build/base/messages.js';
 import { BACKLOG, CONFIG, folderOf, inDispute } from '../../build/base/paths.js';
-import { formatProblems } from '../../build/base/problem.js';
-import { sourceOf } from '../../build/base/source.js';
-import { actorOf } from '../../build/protocol/actor.js';
 import { addedTurns, judge } from '../../build/protocol/judge.js';
+import { actorOf } from '../../build/protocol/roles.js';
 import { disputeOf, standingOf, turnNames } from '../../build/protocol/state.js';
 import { readBacklog } from '../../build/schema/backlog.js';
 import { readConfig } from '../../build/schema/config.js';

@@ -1,10 +1,9 @@
 import { makeBrief } from '../../brief/facts.js';
 import { listSecrets } from '../../fence/secrets.js';
 import { openRepo } from '../../git/repo.js';
-import { readBranchState } from '../../record/branch-state.js';
-import { readSeatLabel } from '../../record/seat.js';
-import { command } from '../command.js';
-import { print } from '../output.js';
+import { readSeatLabel } from '../../record/layout.js';
+import { readBranchState } from '../../record/state.js';
+import { command, print } from '../command.js';
 
 export const briefCommand = command('brief', 'print the prompt for whoever is next', 'disput brief | less').action(
   async () => {

@@ -1,51 +1,122 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Option } from 'commander';
-import { EXIT, Failure } from '../../base/errors.js';
+import { EXIT, Failure, MAX_BYTES, oneLine, Refusal, shellQuote } from '../../base/messages.js';
 import { BACKLOG, CONFIG, turnFile } from '../../base/paths.js';
-import { shellQuote } from '../../base/text.js';
-import type { Repo } from '../../git/repo.js';
-import { editTree } from '../../git/snapshot.js';
+import { isInFence } from '../../fence/index.js';
+import { isAlive } from '../../fence/platform/index.js';
+import { type Repo, readCommit } from '../../git/repo.js';
+import { editTree } from '../../git/trees.js';
 import { uncommitted } from '../../git/work-tree.js';
-import { actorOf } from '../../protocol/actor.js';
-import { isPlanAgreed } from '../../protocol/next.js';
-import { isPlanning } from '../../protocol/plan.js';
-import { ASK_THE_USER } from '../../protocol/rules/user-only.js';
-import type { BranchState, DueTurn } from '../../record/branch-state.js';
-import {
-  branchStateAt,
-  type Checkout,
-  readCheckout,
-  requireBranch,
-  requireDueTurn,
-} from '../../record/branch-state.js';
-import { accept } from '../../runner/accept.js';
-import { checkSwaps } from '../../runner/attempts/swaps.js';
+import { notClosed } from '../../protocol/ledger.js';
+import { isPlanAgreed, isPlanning } from '../../protocol/next.js';
+import { leavesQuestion } from '../../protocol/queue.js';
+import { actorOf } from '../../protocol/roles.js';
+import { ASK_THE_USER } from '../../protocol/rules/paths.js';
+import { dropQueued, saveQueued } from '../../record/queue.js';
+import type { BranchState, Checkout, DueTurn } from '../../record/state.js';
+import { branchStateAt, readCheckout, readStateAtCommit, requireBranch, requireDueTurn } from '../../record/state.js';
+import { accept, branchTarget, moveTarget, readBranch } from '../../runner/accept.js';
+import { checkSwaps } from '../../runner/attempts/fallbacks.js';
 import { playDispute, takeBranch } from '../../runner/dispute.js';
-import { assertNoRunner, Lock } from '../../runner/lock.js';
-import { setPartialWorkAside } from '../../runner/partial-work.js';
-import { decideInReview } from '../../runner/review/record.js';
+import { setPartialWorkAside } from '../../runner/draft.js';
+import { decideInReview, findOpenReview } from '../../runner/review/record.js';
 import { optionOfReview } from '../../runner/review/work.js';
 import { formatRunCommand, withRun } from '../../runner/run.js';
-import { findRelayOptions } from '../../runner/state.js';
-import { branchTarget, moveTarget, readBranch } from '../../runner/target.js';
+import { assertNoRunner, findRelayOptions, Lock, listRuns, newRunId } from '../../runner/state.js';
 import { nextName } from '../../schema/turn.js';
 import type { Participant } from '../../schema/types.js';
-import { type Decision, decideIn, decideItem, decisionFields } from '../../turns/decide.js';
-import { usersTurn } from '../../turns/skeleton.js';
-import { command } from '../command.js';
-import { chooseTarget, type OpenDispute } from '../decide-target.js';
-import { assertUser, openHome, relayed, warnIfUnguarded } from '../guarded.js';
-import { interview } from '../interview.js';
-import { print, warn } from '../output.js';
-import { queueDecision } from '../queue-decision.js';
+import { questionOf, threadLines, usersTurn } from '../../turns/skeleton.js';
+import { type Decision, decideIn, decideItem, decisionFields, knownParticipant } from '../../turns/users-turn.js';
+import { assertUser, command, note, openHome, print, relayed, warn, warnIfUnguarded } from '../command.js';
 import { findWorker } from '../review/background.js';
 import { callReview } from '../review/call.js';
-import { branchOption, type Naming, prOption } from '../review/names.js';
-import { controlled } from '../run/controls.js';
+import { branchOption, chooseTarget, type Naming, type OpenDispute, prOption } from '../review/names.js';
+import { withQuestions } from '../review/replies.js';
+import { controlled, showOnTerminal } from '../run/controls.js';
+import { printResult } from '../run/event-text.js';
 import { effortOption, numberFromOne, objectionIds, useOption } from '../run/options.js';
-import { printResult } from '../run/result-text.js';
-import { showOnTerminal } from '../run/terminal.js';
 import { play } from './run.js';
+
+const RULINGS = { c: 'closed', u: 'upheld', w: 'waived' } as const;
+
+/** Shows the user what there is to decide, and asks. Objections that `ruled` names are shown only. */
+const interview = (branchState: BranchState, ruled: string[]): Promise<Pick<Decision, 'text' | 'rulings'>> =>
+  withQuestions(async (askOrEnd) => {
+    const ask = async (prompt: string): Promise<string> => {
+      const reply = await askOrEnd(prompt);
+      if (reply === undefined) throw new Failure('nothing was decided', undefined, EXIT.interrupted);
+      return reply;
+    };
+    const question = questionOf(branchState);
+    if (question)
+      note(`${branchState.ledger.turns.at(-1)?.question ? 'The question' : 'The dispute stopped'}: ${question}`);
+    const contested = notClosed(branchState.ledger);
+    for (const objection of contested) note(`\n${threadLines(objection).join('\n')}`);
+    const text = await ask('\nYour decision: ');
+    if (!text) throw new Failure('nothing was decided', 'type a few words, or give them: disput decide "..."');
+    const rulings: Decision['rulings'] = [];
+    for (const { id } of contested.filter((objection) => !ruled.includes(objection.id))) {
+      let reply: string;
+      do reply = (await ask(`${id}: [c]lose, [u]phold, [w]aive, or Enter to leave it as it is: `)).toLowerCase();
+      while (!/^(c(lose)?|u(phold)?|w(aive)?)?$/.test(reply));
+      if (reply) rulings.push({ id, ruling: RULINGS[reply[0] as keyof typeof RULINGS] });
+    }
+    return { text, rulings };
+  });
+
+// `disput decide --queue`.
+
+/** This work tree's dispute, else that of the one runner that is playing in another. `root` is where a runner plays it. */
+async function findPlayed(repo: Repo): Promise<{ branch: string; root?: string }> {
+  const { branch, dispute } = await readCheckout(repo);
+  const runs = listRuns(repo).filter(isAlive);
+  if (dispute && branch) return { branch, root: runs.find((run) => run.branch === branch)?.root };
+  if (branch && (await findOpenReview(repo, branch)))
+    throw new Failure(
+      'a review takes no queued decision',
+      'wait for its result with `disput review`, then: disput decide "..."',
+    );
+  if (runs.length === 1 && runs[0]?.branch) return { branch: runs[0].branch, root: runs[0].root };
+  const fix = runs.length ? `go to one of: ${runs.map(({ root }) => root).join(', ')}` : 'start one: disput run "task"';
+  throw new Failure('no dispute is open here', fix);
+}
+
+async function queueDecision(repo: Repo, given: string | undefined, next: string | undefined): Promise<void> {
+  // An agent can drop its markers, but not the fence's.
+  if (isInFence())
+    throw new Refusal([
+      {
+        rule: 'user-only',
+        message: 'only the user may queue a decision, and this process runs in the fence',
+        fix: ASK_THE_USER,
+      },
+    ]);
+  const text = given?.trim();
+  if (!text) throw new Failure('the decision has no text', 'give it: disput decide --queue "what and why"');
+  if (Buffer.byteLength(text) > MAX_BYTES / 2) throw new Failure('the decision is over 500 kB', 'shorten it');
+  const { branch, root } = await findPlayed(repo);
+  const readOpen = async () => readStateAtCommit(repo, branch, await readCommit(repo, branch));
+  const { dispute, config, ledger } = requireDueTurn(await readOpen());
+  const after = dispute.last;
+  const decision = { id: newRunId(), text, after, next: next && knownParticipant(config, next) };
+  saveQueued(repo, dispute.name, decision);
+  // The runner looks once more after its last turn. A decision that came later is given back.
+  if (
+    (await readOpen()).dispute?.name !== dispute.name &&
+    !listRuns(repo).some((run) => run.branch === branch && isAlive(run))
+  ) {
+    dropQueued(repo, dispute.name, decision);
+    throw new Failure('the dispute has just ended, so the decision is not queued');
+  }
+  print(
+    root
+      ? 'queued: it becomes your turn when the current turn or round ends'
+      : 'queued: it becomes your turn at the next `disput run`',
+  );
+  const last = ledger.turns.at(-1);
+  if (leavesQuestion(last) && last.turn === after)
+    print(`it answers ${last.participant}: ${oneLine(last.question ?? '')}`);
+}
 
 interface Options extends Pick<Decision, 'next' | 'merge' | 'item' | 'message' | 'plan'>, Naming {
   run: boolean;

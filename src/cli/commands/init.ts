@@ -4,23 +4,16 @@ import schema from '../../../schemas/config.schema.json';
 import { statOrNothing } from '../../base/files.js';
 import { CONFIG, HOME } from '../../base/paths.js';
 import { defaultBranch } from '../../git/refs.js';
-import type { Repo } from '../../git/repo.js';
-import { openRepo } from '../../git/repo.js';
-import { resetCache } from '../../hooks/cache.js';
-import { adjustGuard } from '../../hooks/dormancy.js';
-import { installHooks, shareHooks } from '../../hooks/install/index.js';
-import { actorOf } from '../../protocol/actor.js';
-import { writers } from '../../protocol/roles.js';
-import type { BranchState } from '../../record/branch-state.js';
-import { readBranchState, readCheckout } from '../../record/branch-state.js';
-import { trustConfig } from '../../record/trusted-config.js';
+import { openRepo, type Repo } from '../../git/repo.js';
+import { adjustGuard, resetCache } from '../../hooks/cache.js';
+import { installHooks, shareHooks } from '../../hooks/install/install.js';
+import { actorOf, writers } from '../../protocol/roles.js';
+import { trustConfig } from '../../record/review-config.js';
+import { type BranchState, readBranchState, readCheckout } from '../../record/state.js';
 import { writeWorkFile } from '../../record/work-file.js';
-import { command } from '../command.js';
-import { addSection } from '../init/agents-md.js';
+import { command, print } from '../command.js';
 import { makeProjectConfig, SCHEMA_FILE } from '../init/config-text.js';
-import { addSkill } from '../init/skill.js';
-import { addToIgnoreFiles, TOOL_SETTINGS } from '../init/tool-settings.js';
-import { print } from '../output.js';
+import { addSection, addSkill, addToIgnoreFiles, TOOL_SETTINGS } from '../init/project-file.js';
 
 const EMPTY_BACKLOG = `# Backlog
 

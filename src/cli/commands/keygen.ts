@@ -1,14 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import spawn from 'cross-spawn';
-import { Failure } from '../../base/errors.js';
+import { Failure, shellQuote } from '../../base/messages.js';
 import { CONFIG } from '../../base/paths.js';
-import { shellQuote } from '../../base/text.js';
-import { keyFolder, keyVariable, resolveKeyFile } from '../../fence/key-files.js';
-import { isWithin } from '../../fence/sandbox/settings.js';
-import { tryGit } from '../../git/run.js';
-import { command } from '../command.js';
-import { note, print } from '../output.js';
+import { keyFolder, keyVariable, resolveKeyFile } from '../../fence/env.js';
+import { isWithin } from '../../fence/sandbox.js';
+import { tryGit } from '../../git/repo.js';
+import { command, note, print } from '../command.js';
 
 /** The nearest folder above `file` that exists, with its links resolved. */
 function existingFolder(file: string): string {

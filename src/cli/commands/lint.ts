@@ -1,17 +1,12 @@
 import { Option } from 'commander';
-import { EXIT, Failure } from '../../base/errors.js';
-import { interruptible } from '../../base/signals.js';
-import { oneLine } from '../../base/text.js';
-import { readRange } from '../../git/range.js';
+import { EXIT, Failure, oneLine } from '../../base/messages.js';
+import { interruptible } from '../../base/process.js';
+import { readRange } from '../../git/refs.js';
 import { openRepo } from '../../git/repo.js';
-import { lintRange } from '../../lint/range.js';
-import { nameOfTrial } from '../../lint/trials.js';
-import { lintWorkTree } from '../../lint/work-tree.js';
+import { lintRange, lintWorkTree, nameOfTrial } from '../../lint/lint.js';
 import type { TrialOptions } from '../../seat/trials.js';
-import { command } from '../command.js';
-import { asAnnotations } from '../lint/annotations.js';
-import { asText } from '../lint/text.js';
-import { note, print, printJson } from '../output.js';
+import { command, note, print, printJson } from '../command.js';
+import { asAnnotations, asText } from '../lint-text.js';
 
 interface Options {
   range?: string;

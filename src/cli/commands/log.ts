@@ -1,18 +1,13 @@
 import { Option } from 'commander';
-import { Failure, formatFailure } from '../../base/errors.js';
-import { shellQuote } from '../../base/text.js';
-import { findCommit } from '../../git/objects.js';
+import { Failure, formatFailure, shellQuote } from '../../base/messages.js';
 import { currentBranch } from '../../git/refs.js';
-import { openRepo, type Repo } from '../../git/repo.js';
+import { findCommit, openRepo, type Repo } from '../../git/repo.js';
 import { findKeptReview, type KeptDispute, readCatalog } from '../../record/catalog.js';
-import { command } from '../command.js';
-import { findDispute, noDispute, warnOfMissing } from '../log/find.js';
-import { listDisputes, listText } from '../log/list.js';
+import { command, note, print, printJson } from '../command.js';
+import { findDispute, listDisputes, listText, noDispute, warnOfMissing } from '../log/find.js';
 import { markdownOf } from '../log/markdown.js';
-import { diffsOf } from '../log/page/diffs.js';
-import { readReport } from '../log/report.js';
+import { diffsOf, readReport } from '../log/report.js';
 import { terminalOf } from '../log/terminal.js';
-import { note, print, printJson } from '../output.js';
 import { branchOption, type Naming, nameReview, prOption } from '../review/names.js';
 
 type Options = Partial<Record<'list' | 'json' | 'markdown' | 'html', true>> & Naming;

@@ -1,21 +1,15 @@
-import { EXIT, Failure } from '../../base/errors.js';
-import { Refusal } from '../../base/problem.js';
-import { listOf, shortId } from '../../base/text.js';
-import { type Commit, findCommit, readCommit } from '../../git/objects.js';
+import { EXIT, Failure, listOf, Refusal, shortId } from '../../base/messages.js';
 import { defaultPush, findPushRemote, planPush, pushOnTerminal, readPushArguments } from '../../git/push.js';
-import { listRefs, shortName } from '../../git/refs.js';
-import { openRepo, type Repo } from '../../git/repo.js';
-import { findHolders } from '../../git/tracking.js';
-import { actorOf, boundAsAgent } from '../../protocol/actor.js';
-import { push } from '../../protocol/rules/push.js';
-import { judgeLine } from '../../record/approval.js';
-import { readCheckout, requireBranch } from '../../record/branch-state.js';
+import { findHolders, listRefs, shortName } from '../../git/refs.js';
+import { type Commit, findCommit, openRepo, type Repo, readCommit } from '../../git/repo.js';
+import { actorOf, boundAsAgent } from '../../protocol/roles.js';
+import { push } from '../../protocol/rules/rewrite.js';
 import { condense, keepRecord } from '../../record/condense.js';
 import { REFS } from '../../record/layout.js';
 import { findWholeRecord, isCondensed, listLanded, recordRef } from '../../record/records.js';
-import { replayBack } from '../../record/replay.js';
-import { command } from '../command.js';
-import { warn } from '../output.js';
+import { judgeLine, replayBack } from '../../record/replay.js';
+import { readCheckout, requireBranch } from '../../record/state.js';
+import { command, warn } from '../command.js';
 
 /** Few enough for any system's command line. */
 const REFS_AT_ONCE = 1000;

@@ -1,31 +1,70 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { Option } from 'commander';
-import { EXIT, Failure } from '../../base/errors.js';
-import { shellQuote } from '../../base/text.js';
-import { checkSandbox } from '../../fence/sandbox/requirements.js';
-import { findCommit, readCommit } from '../../git/objects.js';
+import { statOrNothing } from '../../base/files.js';
+import { EXIT, Failure, shellQuote } from '../../base/messages.js';
+import { folderOf } from '../../base/paths.js';
+import { checkSandbox } from '../../fence/sandbox.js';
 import { listRefs } from '../../git/refs.js';
-import type { Repo } from '../../git/repo.js';
-import { openRepo } from '../../git/repo.js';
+import { findCommit, openRepo, type Repo, readCommit } from '../../git/repo.js';
+import { entryAt, readEntry } from '../../git/trees.js';
+import { ledgerOf } from '../../protocol/ledger.js';
+import { findTestPathFault } from '../../protocol/rules/format.js';
 import { passes } from '../../protocol/rules/trials.js';
-import { findKeptReview } from '../../record/catalog.js';
-import { readSeatLabel } from '../../record/seat.js';
-import { Lock } from '../../runner/lock.js';
+import { findKeptReview, judgeKept, type KeptDispute } from '../../record/catalog.js';
+import { readSeatLabel } from '../../record/layout.js';
+import { configAt } from '../../record/state.js';
+import { readWorkFile, writeWorkFile } from '../../record/work-file.js';
 import { findOpenReview } from '../../runner/review/record.js';
 import { tryReviewProof } from '../../runner/review/review.js';
-import { command } from '../command.js';
-import { assertUser, leaveHook } from '../guarded.js';
+import { Lock } from '../../runner/state.js';
+import { assertUser, command, leaveHook, print } from '../command.js';
 import { findDispute } from '../log/find.js';
-import { print } from '../output.js';
 import { formatReviewCommand, runJob, withReviewRun } from '../review/background.js';
-import type { ReviewOptions } from '../review/call.js';
-import { callReview, findCurrentWork } from '../review/call.js';
-import { keepTests } from '../review/keep.js';
+import { callReview, findCurrentWork, type ReviewOptions } from '../review/call.js';
 import { branchOption, nameReview, prOption } from '../review/names.js';
 import { type ReplyFlags, readReplies } from '../review/replies.js';
 import { findRequestsWork, reviewRequest } from '../review/request.js';
-import { FORMATS } from '../review/tell.js';
+import { FORMATS } from '../review/text.js';
 import { controlled } from '../run/controls.js';
 import { effortOption, jobsOption, objectionIds, repeatable, useOption } from '../run/options.js';
+
+// `disput review --keep`: an approver's test becomes a file of the work tree.
+
+/** `ids` may hold `ALL`. No file is overwritten. */
+async function keepTests(repo: Repo, kept: KeptDispute, ids: string[]): Promise<void> {
+  const { dispute } = await judgeKept(repo, kept);
+  const config = (await configAt(repo, kept.head.tree))?.value;
+  const tested = ledgerOf(dispute.turns, config).objections.filter(({ test }) => test);
+  const lacking = ids.find((id) => !tested.some((each) => id === 'ALL' || each.id === id));
+  if (lacking)
+    throw new Failure(
+      lacking === 'ALL'
+        ? 'no objection of this review has a test'
+        : `this review has no objection ${lacking} with a test`,
+      tested.length ? `these have one: ${tested.map(({ id }) => id).join(', ')}` : undefined,
+    );
+  const inTheWay: string[] = [];
+  for (const { id, test = '', testCopy } of tested.filter(({ id }) => ids.includes(id) || ids.includes('ALL'))) {
+    const entry = await entryAt(repo, kept.head.tree, `${folderOf(dispute.name)}/${testCopy}`);
+    const source = entry && (await readEntry(repo, entry, test));
+    if (!source || source.bytes.length < source.size || !config || findTestPathFault(test, config))
+      throw new Failure(`the record has no sound copy of ${test}, the test of ${id}`);
+    const file = path.join(repo.root, test);
+    if (!statOrNothing(file)) {
+      writeWorkFile(repo, test, Buffer.from(source.bytes));
+      if (entry.mode === '100755') fs.chmodSync(file, 0o755);
+      print(`kept the test of ${id} as ${test}`);
+    } else if (Buffer.from(source.bytes).equals(readWorkFile(repo, test)?.bytes ?? Buffer.alloc(0)))
+      print(`${test} is the test of ${id} already`);
+    else inTheWay.push(`${test} (${id})`);
+  }
+  if (inTheWay.length)
+    throw new Failure(
+      `another file is in a test's place, and stays: ${inTheWay.join(', ')}`,
+      'move it, then try again',
+    );
+}
 
 interface Options extends ReviewOptions, ReplyFlags {
   proof?: string;

@@ -1,10 +1,8 @@
-import { listRoundAhead } from '../../protocol/panel.js';
+import { listRoundAhead } from '../../protocol/next.js';
 import { namesOf } from '../../protocol/roles.js';
-import { readBranchState } from '../../record/branch-state.js';
-import { type Opening, startDispute } from '../../turns/start.js';
-import { command } from '../command.js';
-import { openHome, relayed, warnIfUnguarded } from '../guarded.js';
-import { print, warn } from '../output.js';
+import { readBranchState } from '../../record/state.js';
+import { type Opening, startDispute } from '../../turns/users-turn.js';
+import { command, openHome, print, relayed, warn, warnIfUnguarded } from '../command.js';
 
 export const startCommand = command(
   'start',

@@ -1,25 +1,18 @@
 import path from 'node:path';
 import { Option } from 'commander';
-import { EXIT, Failure } from '../../base/errors.js';
-import { Refusal } from '../../base/problem.js';
-import { plain } from '../../base/text.js';
+import { EXIT, Failure, plain, Refusal } from '../../base/messages.js';
 import { listSecrets } from '../../fence/secrets.js';
-import type { Repo } from '../../git/repo.js';
-import { openRepo } from '../../git/repo.js';
-import { actorOf, mayPlay } from '../../protocol/actor.js';
+import { openRepo, type Repo } from '../../git/repo.js';
+import { actorOf, mayPlay } from '../../protocol/roles.js';
+import { ASK_THE_USER } from '../../protocol/rules/paths.js';
 import type { TrialResult } from '../../protocol/rules/trials.js';
-import { ASK_THE_USER } from '../../protocol/rules/user-only.js';
-import { readBranchState, requireDueTurn } from '../../record/branch-state.js';
-import { findDiffBase } from '../../record/diff-base.js';
+import { findDiffBase } from '../../record/history.js';
+import { readSeatLabel } from '../../record/layout.js';
 import { askRunner, findRequestFolder } from '../../record/requests.js';
-import { readSeatLabel } from '../../record/seat.js';
-import type { TrialAnswer } from '../../seat/trials.js';
-import { runInSeat } from '../../seat/trials.js';
-import { prepareDraft } from '../../turns/draft.js';
-import { finishTurn } from '../../turns/finish.js';
-import { command } from '../command.js';
-import { assertUser, relayed, warnIfUnguarded } from '../guarded.js';
-import { note, print, warn } from '../output.js';
+import { readBranchState, requireDueTurn } from '../../record/state.js';
+import { runInSeat, type TrialAnswer } from '../../seat/trials.js';
+import { finishTurn, prepareDraft } from '../../turns/complete.js';
+import { assertUser, command, note, print, relayed, warn, warnIfUnguarded } from '../command.js';
 
 const DRAFT = {
   written: 'fill it in, write the body, then: disput turn --finish',

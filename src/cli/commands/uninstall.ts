@@ -1,12 +1,10 @@
-import { Failure } from '../../base/errors.js';
+import { Failure } from '../../base/messages.js';
 import { isAlive } from '../../fence/platform/index.js';
 import { openRepo } from '../../git/repo.js';
-import { uninstallHooks } from '../../hooks/install/index.js';
-import { listRuns } from '../../runner/lock.js';
+import { uninstallHooks } from '../../hooks/install/install.js';
+import { listRuns } from '../../runner/state.js';
 import { removeAllSeats } from '../../seat/pool.js';
-import { command } from '../command.js';
-import { assertUser } from '../guarded.js';
-import { note, print } from '../output.js';
+import { assertUser, command, note, print } from '../command.js';
 
 export const uninstallCommand = command(
   'uninstall',

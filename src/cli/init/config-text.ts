@@ -1,10 +1,36 @@
 import { Document, isMap, isScalar, type Node, type YAMLMap, type YAMLSeq } from 'yaml';
-import { actorOf } from '../../protocol/actor.js';
-import { MARKERS } from '../../schema/agents.js';
-import { PROTECTED_PATHS, REVISIONS } from '../../schema/defaults.js';
+import { ADAPTERS } from '../../agents/index.js';
+import { programFinder } from '../../fence/env.js';
+import { actorOf } from '../../protocol/roles.js';
+import { type AgentId, MARKERS } from '../../schema/agents.js';
+import { PROTECTED_PATHS, REVISIONS } from '../../schema/config.js';
 import type { Participant, Role } from '../../schema/types.js';
-import { assignRoles, castDispute, findInstalledAgents } from './cast.js';
 import { suggestCommands } from './project/index.js';
+
+/** Into how many parts the first reviewer cuts a large change. */
+const PARTS = 6;
+
+function findInstalledAgents(root: string): AgentId[] {
+  const installed = programFinder(root, process.env.PATH ?? '');
+  return (Object.keys(ADAPTERS) as AgentId[]).filter((id) => installed(ADAPTERS[id].program));
+}
+
+/** One role for each CLI, as far as both go. */
+const assignRoles = (roles: string[], agents: AgentId[]): Participant[] =>
+  roles.flatMap((role, index) => {
+    const agent = agents[index];
+    const parts = index === roles.indexOf('reviewer') && { parts: PARTS };
+    return agent ? [{ name: agent.replace(/-code$/, ''), role, agent, ...parts }] : [];
+  });
+
+/** A lone CLI reviews itself in a fresh context; with none, the turns are played by hand. */
+function castDispute(agents: AgentId[]): Participant[] {
+  const cast = assignRoles(['implementer', 'reviewer', 'auditor'], agents);
+  const [writer = { name: 'assistant', role: 'implementer', agent: 'manual' }, ...approvers] = cast;
+  if (approvers.length) return cast;
+  const player = cast.length ? { agent: writer.agent, parts: PARTS } : { agent: 'human' as const };
+  return [writer, { name: 'reviewer', role: 'reviewer', ...player }];
+}
 
 export const SCHEMA_FILE = 'config.schema.json';
 

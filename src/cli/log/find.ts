@@ -1,13 +1,47 @@
 import path from 'node:path';
-import { Failure } from '../../base/errors.js';
-import { listOf } from '../../base/text.js';
-import type { Commit } from '../../git/objects.js';
+import { mapInBatches } from '../../base/async.js';
+import { clip, count, Failure, listOf } from '../../base/messages.js';
 import { currentBranch } from '../../git/refs.js';
-import type { Repo } from '../../git/repo.js';
-import { findKeptRecord, findKeptReview, findLatest, type KeptDispute, listKeptNames } from '../../record/catalog.js';
+import type { Commit, Repo } from '../../git/repo.js';
+import { countTurns, ledgerOf } from '../../protocol/ledger.js';
+import type { KeptDispute } from '../../record/catalog.js';
+import { findKeptRecord, findKeptReview, findLatest, judgeKept, listKeptNames } from '../../record/catalog.js';
 import { fetchRecordCommand, type Landed, listLanded, missingRecord } from '../../record/records.js';
 import { foldersAt, stateAt } from '../../record/state.js';
-import { warn } from '../output.js';
+import { alignColumns, warn } from '../command.js';
+import { line } from './words.js';
+
+/** One entry of `log --list --json`. */
+type Listed = Awaited<ReturnType<typeof listDisputes>>[number];
+
+export const listDisputes = (repo: Repo, disputes: KeptDispute[]) =>
+  mapInBatches(disputes, 8, async (kept) => {
+    const { dispute, outcome } = await judgeKept(repo, kept);
+    return {
+      dispute: dispute.name,
+      task: dispute.turns[0]?.task ?? null,
+      outcome,
+      kept: kept.kept,
+      /** The last turn's number, and how many turn files there are. */
+      turn: dispute.last,
+      turns: dispute.turns.length,
+      objections: ledgerOf(dispute.turns, undefined).objections.length,
+      date: kept.date ?? null,
+    };
+  });
+
+const PLACES = { branch: '', review: ' (review)', record: ' (landed)' };
+
+export const listText = (disputes: Listed[]): string =>
+  alignColumns(
+    disputes.map(({ dispute, outcome, kept, turn, objections, task }) => [
+      line(dispute),
+      outcome + PLACES[kept],
+      countTurns(turn),
+      count(objections, 'objection'),
+      clip(line(task ?? ''), 72),
+    ]),
+  ).join('\n');
 
 const SEE_LIST = 'see them all with `disput log --list`';
 

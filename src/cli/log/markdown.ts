@@ -1,9 +1,8 @@
-import { joinPieces } from '../../base/text.js';
-import { listMoves } from '../../protocol/moves.js';
-import { type Fault, groupFaults } from './faults.js';
-import { inert } from './inert.js';
+import { joinPieces } from '../../base/messages.js';
+import { listMoves } from '../../protocol/ledger.js';
 import type { EarlierWork, LogReport, ReportedTurn, Thread } from './report.js';
 import * as words from './words.js';
+import { type Fault, groupFaults, inert } from './words.js';
 
 /** GitHub refuses a description of more than 65,536 characters. */
 const MAX_LENGTH = 60_000;

@@ -1,29 +1,42 @@
-import { folderOf } from '../../base/paths.js';
-import type { Problem } from '../../base/problem.js';
-import { MAX_BYTES } from '../../base/source.js';
+import { MAX_BYTES, type Problem } from '../../base/messages.js';
+import { folderOf, TURNS } from '../../base/paths.js';
 import { readChange } from '../../brief/change.js';
-import { type Commit, findCommit, readCommit, readFile } from '../../git/objects.js';
+import { type Diff, readDiff } from '../../git/diff.js';
 import { isAncestor, revList } from '../../git/refs.js';
-import type { Repo } from '../../git/repo.js';
+import { type Commit, findCommit, type Repo, readCommit } from '../../git/repo.js';
+import { readFile } from '../../git/trees.js';
 import { matcher } from '../../protocol/globs.js';
 import { evidenceOf, isProved, type Ledger, ledgerOf, type Objection } from '../../protocol/ledger.js';
-import type { Outcome } from '../../protocol/outcome.js';
-import { listRounds } from '../../protocol/panel.js';
-import { findEndOfPlanning } from '../../protocol/plan.js';
-import { configFor } from '../../protocol/review.js';
-import type { Seal } from '../../protocol/seal.js';
-import { parseSeal } from '../../protocol/seal.js';
+import { findEndOfPlanning, isAmongPaths, listExcused, listRounds, type Outcome } from '../../protocol/next.js';
+import { configFor } from '../../protocol/roles.js';
+import { parseSeal, type Seal } from '../../protocol/seal.js';
 import type { Dispute } from '../../protocol/state.js';
 import { isFixed } from '../../protocol/stats.js';
-import { isAmongPaths, listExcused } from '../../protocol/unread.js';
-import { findDiffStart } from '../../record/baseline.js';
-import type { KeptDispute } from '../../record/catalog.js';
-import { findKeptCommits, judgeKept } from '../../record/catalog.js';
-import type { Flag } from '../../record/flags/index.js';
-import { findFlags } from '../../record/flags/index.js';
-import { ownCommits, type TurnCommit } from '../../record/history.js';
+import { findKeptCommits, judgeKept, type KeptDispute } from '../../record/catalog.js';
+import { type Flag, findFlags } from '../../record/flags/index.js';
+import { findDiffStart, ownCommits, type TurnCommit } from '../../record/history.js';
 import { configAt } from '../../record/state.js';
 import type { Config, Evidence, Turn, TurnFields } from '../../schema/types.js';
+
+export interface Diffs {
+  /** From the base to turn 0. */
+  base?: Diff;
+  /** One for each commit that brought turns, unless this clone lacks a parent of it. */
+  commits: (TurnCommit & { diff: Diff })[];
+}
+
+export async function diffsOf(repo: Repo, { base }: LogReport, turnCommits: TurnCommit[]): Promise<Diffs> {
+  const commits: Diffs['commits'] = [];
+  for (const turnCommit of turnCommits.toReversed()) {
+    const parents = await Promise.all(turnCommit.commit.parents.map((parent) => findCommit(repo, parent)));
+    if (parents.every(Boolean)) commits.push({ ...turnCommit, diff: await readDiff(repo, turnCommit.commit, TURNS) });
+  }
+  const tip = base?.commits?.at(-1);
+  return {
+    commits,
+    base: base && tip ? await readDiff(repo, await readCommit(repo, tip.commit), TURNS, [base.commit]) : undefined,
+  };
+}
 
 export interface ReportedTurn extends TurnFields {
   body: string;

@@ -1,10 +1,10 @@
+import { plain } from '../../base/messages.js';
 import { pad } from '../../base/paths.js';
-import { plain } from '../../base/text.js';
-import { listMoves } from '../../protocol/moves.js';
-import { colors } from '../output.js';
-import { groupFaults } from './faults.js';
+import { listMoves } from '../../protocol/ledger.js';
+import { colors } from '../command.js';
 import type { LogReport, ReportedTurn, Thread } from './report.js';
 import * as words from './words.js';
+import { groupFaults } from './words.js';
 
 const { bold, cyan, dim, green, red, yellow } = colors;
 const { line } = words;

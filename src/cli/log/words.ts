@@ -1,10 +1,67 @@
-import type { Problem } from '../../base/problem.js';
-import { count, dollars, joinPieces, listOf, oneLine, plain } from '../../base/text.js';
-import { isWaived } from '../../protocol/ledger.js';
-import { countTurns } from '../../protocol/moves.js';
+import { groupBy } from '../../base/async.js';
+import { clip, count, dollars, joinPieces, listOf, oneLine, type Problem, plain } from '../../base/messages.js';
+import { countTurns, isWaived } from '../../protocol/ledger.js';
+import { type CodePlace, parsePlace } from '../../protocol/place.js';
 import { isFixed } from '../../protocol/stats.js';
 import { describeFlag } from '../../record/flags/index.js';
 import type { EarlierWork, LogReport, ReportedTurn, Thread } from './report.js';
+
+// Reports show faults. Objections that `same` links are one fault.
+
+/** The first objection of the highest severity, with the others to the same fault. */
+export type Fault = Thread & CodePlace & { repeats: Thread[] };
+
+const bySeverity = (a: Thread, b: Thread) => Number(a.severity === 'minor') - Number(b.severity === 'minor');
+
+/** In the order in which they were raised. */
+export function groupFaults(objections: Thread[]): Fault[] {
+  return [...groupBy(objections, ({ fault }) => fault).values()].map((group) => {
+    const [first, ...repeats] = group.sort(bySeverity) as [Thread, ...Thread[]];
+    return { ...first, ...parsePlace(first.where), repeats };
+  });
+}
+
+/** Those that are not closed: the worst first, then by place. One without a place comes after those that have one. */
+export const listFaults = (objections: Thread[]): Fault[] =>
+  groupFaults(objections.filter(({ state }) => state !== 'closed')).sort(
+    (a, b) =>
+      bySeverity(a, b) ||
+      Number(!a.file) - Number(!b.file) ||
+      (a.file ?? '').localeCompare(b.file ?? '', 'en') ||
+      (a.line ?? 0) - (b.line ?? 0),
+  );
+
+/**
+ * What a forge makes a link, a mention or a closed issue of, with no markup at all. Backslashes do not stop it.
+ * The bounds keep a very long word from costing its square.
+ */
+const LIVE = [
+  /(?:(?:[a-z]{1,100}:)?\/\/|www\.)(?:[\w./?=&%+~@#-]*[\w/])?/,
+  /[\w.+-]{0,100}@(?:[\w./-]*\w)?/,
+  /(?:[\w.-]{1,100}\/[\w.-]{1,100})?[#!]\d+/,
+  /gh-\d+/,
+].map(({ source }) => source);
+const LIVE_PARTS = new RegExp(`(${LIVE.join('|')})`, 'i');
+
+/** A description often becomes a commit message, where a code span protects nothing. */
+const LIVE_AS_RAW_TEXT = /[#!]\d|gh-\d|:\/\/|<[^\s\d=]|\]\(|(?:^|\s)@/i;
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '`': '&grave;' };
+const escaped = (text: string) => text.replace(/[&<>`\\*_[\]~|$#]/g, (each) => ENTITIES[each] ?? `\\${each}`);
+
+const prose = (text: string) =>
+  text
+    .split(LIVE_PARTS)
+    .map((part, index) => (index % 2 ? `\`${part}\`` : escaped(part)))
+    .join('');
+
+/** One line of Markdown that shows `text` and does nothing else. It must follow other words, never begin a block. */
+export const inert = (text: string, length = 600): string =>
+  clip(line(text), length)
+    .split(/(`[^`]+`)/)
+    .map((part, index) => (index % 2 && !LIVE_AS_RAW_TEXT.test(part) ? part : prose(part)))
+    .join('')
+    .replaceAll('``', '` `');
 
 /** The most commits of a base that a report names. */
 const BASE_COMMITS = 20;

@@ -1,37 +1,50 @@
 // One call of `disput review`: it starts the review's job or joins the one that is running, and tells the result.
 
-import { Failure } from '../../base/errors.js';
-import { oneLine, shellQuote } from '../../base/text.js';
-import { checkSandbox } from '../../fence/sandbox/requirements.js';
+import { Failure, oneLine, shellQuote } from '../../base/messages.js';
+import { checkSandbox } from '../../fence/sandbox.js';
 import type { Repo } from '../../git/repo.js';
-import { actorOf } from '../../protocol/actor.js';
+import { actorOf } from '../../protocol/roles.js';
 import { findKeptReview } from '../../record/catalog.js';
 import type { Base } from '../../record/review-base.js';
-import { snapshotWork } from '../../record/work-snapshot.js';
-import type { Listener } from '../../runner/events.js';
-import { findApproval, listApprovedBases } from '../../runner/review/approval.js';
+import { snapshotWork } from '../../record/review-config.js';
+import type { Listener, Stop } from '../../runner/events.js';
 import type { Replies } from '../../runner/review/author.js';
-import { findOpenReview, readReviewBase } from '../../runner/review/record.js';
+import {
+  findApproval,
+  findOpenReview,
+  isAbandoned,
+  listApprovedBases,
+  readReviewBase,
+} from '../../runner/review/record.js';
 import type { ReviewEnd, ReviewRequest } from '../../runner/review/review.js';
-import { isAbandoned } from '../../runner/review/same-work.js';
 import type { Work } from '../../runner/review/work.js';
 import { findOthersWork, findWork, hasSameCode, isMerged, optionOfReview } from '../../runner/review/work.js';
-import type { Stop } from '../../runner/stop.js';
 import type { TurnFields } from '../../schema/types.js';
-import { questionOf } from '../../turns/question.js';
+import { questionOf } from '../../turns/skeleton.js';
+import { note } from '../command.js';
+import { makeReviewConfig } from '../init/config-text.js';
+import { openProjectAt, suggestCommands } from '../init/project/index.js';
 import { readReport } from '../log/report.js';
-import { note } from '../output.js';
-import type { Showing } from '../run/controls.js';
+import { type Showing, showOnTerminal } from '../run/controls.js';
 import { describeEvent } from '../run/event-text.js';
-import { showOnTerminal } from '../run/terminal.js';
-import { askForReplies } from './ask.js';
 import { findUntoldJob, findWorker, followJob, startJob } from './background.js';
-import { makeConfigFor } from './config.js';
 import { type Naming, nameReview } from './names.js';
-import type { CallFacts } from './scope.js';
-import { listWarnings, readScope } from './scope.js';
-import { type Telling, tell, tellDraft, tellScope, tellUnfinished, tellWarning } from './tell.js';
-import type { ReviewResult } from './text.js';
+import { askForReplies } from './replies.js';
+import { type CallFacts, listWarnings, readScope } from './scope.js';
+import { type ReviewResult, type Telling, tell, tellDraft, tellScope, tellUnfinished, tellWarning } from './text.js';
+
+/** The config for work that has none. It has the base's checks too, so that the work cannot take one away. */
+export function makeConfigFor(repo: Repo, work: Work, warn: (text: string) => void): ReviewRequest['made'] {
+  if (work.config.from !== 'made') return undefined;
+  const checksAt = (tree: string) => suggestCommands(repo.root, openProjectAt(repo, tree)).checks;
+  const [checksOfBase, own] = [checksAt(work.base), checksAt(work.tree)];
+  for (const check of checksOfBase.filter((each) => !own.includes(each)))
+    warn(
+      `the base has the check \`${check}\` and the work has not, so it runs; \`disput init\` lets you choose the checks`,
+    );
+  const text = makeReviewConfig(repo.root, [...new Set([...checksOfBase, ...own])]);
+  return text === undefined ? undefined : { text, checksOfBase };
+}
 
 export interface ReviewOptions
   extends Pick<Showing, 'use' | 'effort' | 'jobs' | 'verbose'>,

@@ -1,12 +1,9 @@
 // A review in Markdown, for a colleague who has no disput. What agents and programs wrote stays text.
 
-import { mask } from '../../base/mask.js';
-import { formatProblems } from '../../base/problem.js';
-import { count, plain, shortId } from '../../base/text.js';
-import { type Fault, listFaults } from '../log/faults.js';
-import { inert } from '../log/inert.js';
+import { count, formatProblems, mask, plain, shortId } from '../../base/messages.js';
 import type { Thread } from '../log/report.js';
 import * as words from '../log/words.js';
+import { type Fault, inert, listFaults } from '../log/words.js';
 import { type CallFacts, describeScope } from './scope.js';
 import type { ReviewResult } from './text.js';
 

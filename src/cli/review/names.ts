@@ -1,18 +1,102 @@
 // Which review a command means.
 
+import fs from 'node:fs';
 import { Option } from 'commander';
-import { Failure } from '../../base/errors.js';
-import { numberOfRequest } from '../../forge/address.js';
-import { findCommit } from '../../git/objects.js';
-import { shortName } from '../../git/refs.js';
-import type { Repo } from '../../git/repo.js';
-import { tryGit } from '../../git/run.js';
+import { Failure, oneLine, shellQuote } from '../../base/messages.js';
+import { numberOfRequest } from '../../forge/forge.js';
+import { localBranches, shortName } from '../../git/refs.js';
+import { findCommit, openRepo, type Repo, readCommit, tryGit } from '../../git/repo.js';
+import type { Dispute } from '../../protocol/state.js';
 import { listKeptNames } from '../../record/catalog.js';
-import { unguarded } from '../../record/rescue.js';
+import { unguarded } from '../../record/layout.js';
 import { fullNameOf, listFormerNames } from '../../record/review-base.js';
-import { moveReview } from '../../runner/review/record.js';
-import { othersReview, reviewedBranch, reviewRef } from '../../runner/review/work.js';
+import { type DueTurn, readCheckout, stateAt } from '../../record/state.js';
+import { findOpenReview, moveReview } from '../../runner/review/record.js';
+import { optionOfReview, othersReview, reviewedBranch, reviewRef } from '../../runner/review/work.js';
+import { note } from '../command.js';
 import { findWorker } from './background.js';
+import { withQuestions } from './replies.js';
+
+// Which dispute or review `decide` acts on.
+
+export interface OpenDispute {
+  /** A branch's short name, or a review's name. */
+  name: string;
+  dispute: Dispute;
+  /** Absent for a dispute on a branch. */
+  review?: DueTurn;
+  /** The work tree that has the branch checked out, if one has. */
+  repo?: Repo;
+}
+
+const waits = ({ dispute }: OpenDispute): boolean =>
+  dispute.turns.at(-1)?.next === 'USER' || dispute.problems.length > 0;
+
+function describe(target: OpenDispute): string {
+  const { name, dispute, review } = target;
+  const [first, last] = [dispute.turns[0], dispute.turns.at(-1)];
+  const state = waits(target) ? `waits for you${last?.question ? `: ${last.question}` : ''}` : 'has asked nothing';
+  const place = optionOfReview(name)?.[1] ?? name;
+  return oneLine(`the ${review ? 'review' : 'dispute'} "${first?.task ?? dispute.name}" on ${place}, which ${state}`);
+}
+
+/** Every open dispute and review of this clone. One on a branch goes before that branch's review. */
+async function listOpen(here: Repo): Promise<OpenDispute[]> {
+  const places = new Map(localBranches(here).map(({ ref, id, worktree }) => [shortName(ref), { id, worktree }]));
+  const current = reviewedBranch(here);
+  const reviews = listKeptNames(here, 'reviews');
+  const found: OpenDispute[] = [];
+  for (const name of new Set([current, ...places.keys(), ...reviews.filter(optionOfReview)])) {
+    const { id, worktree } = places.get(name) ?? {};
+    const committed = id ? (await stateAt(here, (await readCommit(here, id)).tree)).open[0] : undefined;
+    const open = name === current ? (await readCheckout(here)).dispute : committed;
+    const review = !open && reviews.includes(name) ? await findOpenReview(here, name) : undefined;
+    const dispute = open ?? review?.dispute;
+    if (!dispute) continue;
+    const elsewhere = name !== current && worktree && fs.existsSync(worktree) ? openRepo(worktree) : undefined;
+    found.push({ name, dispute, review, repo: name === current ? here : elsewhere });
+  }
+  return found;
+}
+
+async function askWhich(targets: OpenDispute[]): Promise<OpenDispute> {
+  const commands = targets.map((target) => {
+    const option = (optionOfReview(target.name) ?? ['--branch', target.name]).map(shellQuote).join(' ');
+    return `${option} for ${describe(target)}`;
+  });
+  const unclear = new Failure(
+    'the decision could be for more than one dispute',
+    ['add one of:', ...commands].join('\n'),
+  );
+  if (!process.stdin.isTTY) throw unclear;
+  note(targets.map((target, index) => `${index + 1}. ${describe(target)}`).join('\n'));
+  const chosen = targets[Number(await withQuestions((ask) => ask('Which is the decision for? '))) - 1];
+  if (!chosen) throw unclear;
+  return chosen;
+}
+
+/** The one that is named, else the one that waits for the user. Undefined where none is open here and none waits. */
+export async function chooseTarget(repo: Repo, naming: Naming): Promise<OpenDispute | undefined> {
+  const open = await listOpen(repo);
+  const named = naming.branch ?? naming.pr;
+  const here = open.find(({ name }) => name === reviewedBranch(repo));
+  if (named !== undefined) {
+    const names = [naming.branch && shortName(naming.branch), nameReview(repo, naming)];
+    const matches = naming.branch === 'HEAD' && here ? [here] : open.filter(({ name }) => names.includes(name));
+    const match = matches.find(waits) ?? matches[0];
+    if (!match) throw new Failure(`${named} has no open dispute or review`, '`disput status` lists what is open');
+    return match;
+  }
+  // Whoever stands in a dispute that waits means that one. Each branch's review is answered on its branch.
+  if (here && waits(here) && !here.review) return here;
+  const isRival = (other: OpenDispute) =>
+    waits(other) && other.dispute.name !== here?.dispute.name && !(here && waits(here) && other.review);
+  const rivals = open.filter(isRival);
+  if (rivals.length === 0) return here;
+  if (here || rivals.length > 1) return askWhich([...(here ? [here] : []), ...rivals]);
+  note(`deciding ${describe(rivals[0] as OpenDispute)}`);
+  return rivals[0];
+}
 
 export interface Naming {
   branch?: string;

@@ -1,11 +1,8 @@
 // `review --pr`: the request's head and threads become the author's turn of an ordinary review, and `--post` answers there.
 
-import { Failure } from '../../base/errors.js';
-import { clip, shortId } from '../../base/text.js';
-import { packReview, pushPacked, unpackReview } from '../../forge/carry.js';
-import type { Discussion } from '../../forge/forge.js';
-import { placesInDiff } from '../../forge/places.js';
-import { type FoundRequest, findRequest } from '../../forge/request.js';
+import { clip, Failure, shortId } from '../../base/messages.js';
+import { type Discussion, placesInDiff } from '../../forge/forge.js';
+import { type FoundRequest, findRequest, packReview, pushPacked, unpackReview } from '../../forge/request.js';
 import { findSummary, findThread, postSummary, postThreads, readAuthorsReplies } from '../../forge/threads.js';
 import type { Repo } from '../../git/repo.js';
 import { changedAfter } from '../../protocol/ledger.js';
@@ -13,14 +10,12 @@ import { findKeptReview } from '../../record/catalog.js';
 import type { Reply } from '../../runner/review/author.js';
 import { findOpenReview, moveReview } from '../../runner/review/record.js';
 import { findOthersWork, hasSameCode, type Work } from '../../runner/review/work.js';
-import { assertUser } from '../guarded.js';
-import { groupFaults } from '../log/faults.js';
-import { note } from '../output.js';
-import { playCall, type ReviewOptions } from './call.js';
-import { makeConfigFor } from './config.js';
+import { assertUser, note } from '../command.js';
+import { groupFaults } from '../log/words.js';
+import { makeConfigFor, playCall, type ReviewOptions } from './call.js';
 import { fitComment, type Reported, reviewAsMarkdown, showFault, showRuling, showStillFailing } from './markdown.js';
 import { nameReview } from './names.js';
-import { tell, tellWarning } from './tell.js';
+import { tell, tellWarning } from './text.js';
 
 /** A request, and what was on it when the call began. */
 type Reviewed = FoundRequest & { work: Work; discussion: Discussion };

@@ -1,6 +1,6 @@
 // What a review holds and what it leaves out, which each call says first.
 
-import { count, listOf, shortId } from '../../base/text.js';
+import { count, listOf, shortId } from '../../base/messages.js';
 import { readChange } from '../../brief/change.js';
 import { revList } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';

@@ -1,9 +1,25 @@
-import { Failure } from '../../base/errors.js';
+import spawn from 'cross-spawn';
+import { Failure } from '../../base/messages.js';
 import { linux } from './linux.js';
 import { hasProc } from './linux-mark.js';
-import { macos } from './macos.js';
-import { UNKNOWN_BIRTH } from './ps.js';
+import { macos, UNKNOWN_BIRTH } from './macos.js';
 import type { Platform } from './types.js';
+
+/**
+ * Keeps the machine from going to sleep while `body` runs, where it allows that. The inhibitor runs `cat`, which ends
+ * with its input, so it also lets go if this process is killed.
+ */
+export async function keepAwake<T>(body: () => Promise<T>): Promise<T> {
+  const [program, ...args] = platform.inhibitor() ?? [];
+  if (!program) return body();
+  const inhibitor = spawn(program, [...args, 'cat'], { cwd: '/', detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+  inhibitor.on('error', () => {}).unref();
+  try {
+    return await body();
+  } finally {
+    inhibitor.stdin?.destroy();
+  }
+}
 
 /** The way of macOS needs only `ps` and `lsof`, so it serves wherever Linux's /proc is absent. */
 export const platform: Platform = hasProc ? linux : macos;

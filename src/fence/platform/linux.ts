@@ -1,11 +1,10 @@
 import fs from 'node:fs';
-import { orNothing } from '../../base/errors.js';
 import { readText } from '../../base/files.js';
+import { orNothing } from '../../base/messages.js';
 import { depthIn } from '../mark.js';
 import type { Handle } from '../types.js';
-import { findFamily } from './family.js';
 import { isLimit, limitRange, readStat } from './linux-mark.js';
-import type { Platform, Search, Tracker } from './types.js';
+import { findFamily, type Platform, type Search, type Tracker } from './types.js';
 
 function track({ mark, group }: Search): Tracker {
   // Older processes are not looked into.

@@ -1,13 +1,72 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import spawn from 'cross-spawn';
-import { Failure } from '../../base/errors.js';
-import { listFolder } from '../../base/files.js';
-import type { Repo } from '../../git/repo.js';
-import { records, tryGit } from '../../git/run.js';
-import { sharedPath } from '../../record/layout.js';
-import { FORWARDED, GUARDED, NOTICED, ON_DEMAND, WAKING } from './hook-names.js';
-import { contentOf, isShim } from './own-files.js';
+import { listFolder, remove, writeWhole } from '../../base/files.js';
+import { Failure } from '../../base/messages.js';
+import { type Repo, records, tryGit } from '../../git/repo.js';
+import { sharedFolder, sharedPath } from '../../record/layout.js';
+import { FORWARDED, GUARDED, MARK, NOTICED, ON_DEMAND, WAKING } from './hook-names.js';
+
+// Reading and writing the files of the installed guard.
+
+export const contentOf = (file: string): string | undefined =>
+  fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8') : undefined;
+
+export const isShim = (file: string): boolean => contentOf(file)?.split('\n', 2)[1] === MARK;
+
+const isScript = (content: string) => content.startsWith('#!');
+
+export const holds = (file: string, content: string): boolean =>
+  contentOf(file) === content && (!isScript(content) || (fs.statSync(file).mode & 0o100) !== 0);
+
+/** Whole, since a hook may be reading the file. The draft stays out of the hooks folder, where it would pass for a hook. */
+export function replace(repo: Repo, name: string, content: string | Buffer, mode = 0o666): void {
+  const folder = sharedFolder(repo);
+  writeWhole(path.join(folder, name), content, { mode, draft: path.join(folder, `draft.${process.pid}`) });
+}
+
+export function put(repo: Repo, name: string, content: string): void {
+  if (!holds(path.join(sharedFolder(repo), name), content))
+    replace(repo, name, content, isScript(content) ? 0o777 : 0o666);
+}
+
+// The guard is awake, or dormant: then git has no reference-transaction hook to call, and no config hook.
+
+export const REF_SHIM = 'hooks/reference-transaction';
+export const CONFIG_HOOKS = 'modes/hooks.config';
+
+/** What only a guard that is awake has, and the spare copy of each, with which a hook can wake it. */
+export const AWAKE_ONLY = {
+  [REF_SHIM]: 'modes/reference-transaction.spare',
+  [CONFIG_HOOKS]: 'modes/hooks.config.spare',
+} as const;
+
+const DORMANT = 'modes/dormant';
+
+const locate = (repo: Repo, name: string) => path.join(sharedFolder(repo), name);
+
+export const isDormant = (repo: Repo): boolean => fs.existsSync(locate(repo, DORMANT));
+
+/** False without hooks, and in a seat. */
+export const hasModes = (repo: Repo): boolean =>
+  Object.values(AWAKE_ONLY).every((spare) => fs.existsSync(locate(repo, spare)));
+
+export function wakeGuard(repo: Repo): void {
+  if (!isDormant(repo) || !hasModes(repo)) return;
+  if (foreignHooks(repo).includes('reference-transaction')) adoptForeignHooks(repo, refreshProjectHooks(repo));
+  for (const [name, spare] of Object.entries(AWAKE_ONLY)) put(repo, name, contentOf(locate(repo, spare)) ?? '');
+  remove(locate(repo, DORMANT));
+}
+
+/** A shim stays only to call a reference-transaction hook of the project's. */
+export function makeDormant(repo: Repo): void {
+  put(repo, DORMANT, '');
+  remove(locate(repo, CONFIG_HOOKS));
+  const forward = findProjectHook(repo, 'reference-transaction') && contentOf(sharedPath(repo, 'forward'));
+  if (foreignHooks(repo).includes('reference-transaction')) return;
+  if (forward) put(repo, REF_SHIM, forward);
+  else remove(locate(repo, REF_SHIM));
+}
 
 /** Runs the script that the shims run, and gives the directory that git would take hooks from without disput. */
 export function refreshProjectHooks(repo: Repo): string {

@@ -1,11 +1,69 @@
-import { folderOf, isCode } from '../../base/paths.js';
-import type { Problem } from '../../base/problem.js';
-import { invalid } from '../../base/source.js';
+import { invalid, type Problem } from '../../base/messages.js';
+import { CONFIG, folderOf, isCode } from '../../base/paths.js';
 import type { Config, Turn } from '../../schema/types.js';
 import { matcher } from '../globs.js';
-import { nextObjectionId, testCopyOf } from '../ledger.js';
-import { namesOf, roleOf, writers } from '../roles.js';
-import { isUsers, type Rule, type TurnStep } from '../step.js';
+import { labelOf, ledgerOf, nextObjectionId, notClosed, testCopyOf } from '../ledger.js';
+import { isPlanAgreed, isPlanning } from '../next.js';
+import { AUTHOR_ROLE, isAuthors, namesOf, participantNamed, roleOf, writers } from '../roles.js';
+import { isUsers, placeOf, type Rule, type TurnStep } from '../state.js';
+
+export const NO_WRITER = {
+  message: 'no participant writes, and a dispute needs a writer',
+  fix: 'add one whose role has "writes", or put your own work before the approvers with `disput review`',
+};
+
+/** The user may change the config in mid-dispute, or reopen an objection after that, while someone is left to play it. */
+export function* configChange({ turn, before, config, now }: TurnStep): Iterable<Problem> {
+  if (!isUsers(turn)) return;
+  const wrong = (message: string, fix: string): Problem => ({ rule: 'format', message, file: CONFIG, fix });
+  if (writers(config).length === 0) yield wrong(NO_WRITER.message, NO_WRITER.fix);
+  const addressed = notClosed(ledgerOf(now.turns, before.config?.value));
+  for (const objection of addressed) {
+    const fix = `keep that participant, or close it in this turn: disput decide --waive ${objection.id} "why"`;
+    if (!roleOf(config, objection.by)?.approves) {
+      yield wrong(`the config leaves ${labelOf(objection)} without its author, ${objection.by}`, fix);
+    }
+    if (objection.to && !roleOf(config, objection.to)?.writes) {
+      yield wrong(`the config leaves ${labelOf(objection)} without its writer, ${objection.to}`, fix);
+    }
+  }
+  for (const name of new Set(now.turns.filter(({ changed }) => changed).map(({ participant }) => participant))) {
+    if (roleOf(config, name)?.approves) {
+      yield wrong(`${name} wrote code in this dispute, and so cannot approve in it`, 'swap roles after it ends');
+    }
+  }
+}
+
+/** Only the user says `plan`, and only an agreed plan ends the planning. */
+export function* planning({ turn, was, now, before, config }: TurnStep): Iterable<Problem> {
+  const wrong = (message: string, fix: string): Problem => ({ rule: 'format', message, ...placeOf(turn, 'plan'), fix });
+  if (turn.plan && !isUsers(turn)) {
+    yield wrong(`"plan" is not a field of the role ${turn.role}`, "remove it: a writer's plan is the turn's body");
+  } else if (turn.plan && turn.turn > 0 && !isPlanning(was)) {
+    yield wrong('no plan is being agreed in this dispute', 'remove "plan": planning begins with `disput start --plan`');
+  } else if (isPlanning(was) && !isPlanning(now)) {
+    if (isPlanAgreed(was, before.config?.value ?? config)) return;
+    yield wrong('not every approver has approved the plan, so the planning goes on', 'add `plan: true`');
+  }
+}
+
+/** `author` is valid only in a review, and takes no name or role from the config. */
+export function* author({ turn, now, after, review }: TurnStep): Iterable<Problem> {
+  const [opening] = now.turns;
+  if (!opening?.author) return;
+  if (!review && (turn === opening || isAuthors(turn, opening))) {
+    const fix = 'remove it, or run `disput review`, which keeps its own record';
+    yield { rule: 'format', message: '"author" is valid only in a review', ...placeOf(opening, 'author'), fix };
+  }
+  const config = isUsers(turn) ? after.config?.value : undefined;
+  const clash = (message: string, fix: string): Problem => ({ rule: 'format', message, file: CONFIG, fix });
+  if (config && participantNamed(config, opening.author)) {
+    yield clash(`the review's author, ${opening.author}, is a participant in the config`, 'rename the participant');
+  }
+  if (config?.roles[AUTHOR_ROLE]?.approves) {
+    yield clash(`the role "${AUTHOR_ROLE}" approves, but a review needs that name for its writer`, 'rename the role');
+  }
+}
 
 const at = (turn: Turn, path: (string | number)[], message: string, fix: string): Problem =>
   invalid(turn.file, turn.lineOf(...path), message, fix);

@@ -1,6 +1,36 @@
-import type { Problem } from '../../base/problem.js';
-import { shellQuote } from '../../base/text.js';
-import { MERGE_HINT } from './turn-file.js';
+import { type Problem, shellQuote } from '../../base/messages.js';
+import { MERGE_HINT } from './turn-order.js';
+
+/** An agent under the runner moves no branch but the dispute's, and that one only by its turn. */
+export function* ownTurnOnly({ ref, kind, open }: Omit<Move, 'byAgent'>, playing: string): Iterable<Problem> {
+  const name = (branch: string) => branch.replace('refs/heads/', '');
+  if (ref !== playing) {
+    const message = `under the runner an agent may not touch the branch ${name(ref)}`;
+    yield { rule: 'rewrite', message, fix: `play your turn on ${name(playing)}` };
+  } else if (kind === 'delete' || !open) {
+    const message = `under the runner an agent moves ${name(ref)} only by its one turn`;
+    yield { rule: 'rewrite', message, fix: 'leave the branch as it is, and exit once your turn is committed' };
+  }
+}
+
+interface Push {
+  /** Whether the rules for agents hold here. */
+  byAgent: boolean;
+  /** It comes from `disput push`. */
+  shared: boolean;
+  /** The refs being pushed that have an open dispute. */
+  open: { ref: string; dispute: string }[];
+}
+
+export function push({ byAgent, shared, open }: Push): Problem[] {
+  if (byAgent)
+    return [{ rule: 'push', message: 'an agent may not push', fix: 'commit, and leave the push to a person' }];
+  return (shared ? [] : open).map(({ ref, dispute }) => ({
+    rule: 'push',
+    message: `${ref} has the open dispute ${dispute}`,
+    fix: 'finish it first, or share it as it is with `disput push`',
+  }));
+}
 
 /** A ref update, with what git says of its two ends. */
 export interface Move {

@@ -1,7 +1,7 @@
+import type { Problem } from '../../base/messages.js';
 import { CONFIG, pad } from '../../base/paths.js';
-import type { Problem } from '../../base/problem.js';
 import type { Config } from '../../schema/types.js';
-import { isUsers, type Step } from '../step.js';
+import { isUsers, type Step } from '../state.js';
 
 /** The part of a config that says whom to trust. */
 export type Keys = Pick<Config, 'participants' | 'user_keys'>;

@@ -1,9 +1,8 @@
+import { indent, lastLines, listOf, type Problem } from '../../base/messages.js';
 import { folderOf } from '../../base/paths.js';
-import type { Problem } from '../../base/problem.js';
-import { indent, lastLines, listOf } from '../../base/text.js';
 import type { Check, Config } from '../../schema/types.js';
 import { isBinding, isWaived, type Ledger, labelOf, type Objection } from '../ledger.js';
-import { asksForHelp, isUsers, type TurnStep } from '../step.js';
+import { asksForHelp, isUsers, type TurnStep } from '../state.js';
 
 /** Something to run before a turn is accepted: the rules `proof` and `checks`. */
 export type Trial =

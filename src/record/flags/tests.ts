@@ -1,5 +1,5 @@
 // What a test looks like in the usual languages, and what a change took away from one.
-import { count, listOf } from '../../base/text.js';
+import { count, listOf } from '../../base/messages.js';
 
 const anyOf = (flags: string, patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), flags);
 

@@ -2,27 +2,86 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { AgentEvent, Conversation, Launch, Obstacle } from '../../agents/adapter.js';
+import { type AgentEvent, type Conversation, type Launch, type Obstacle, Usage } from '../../agents/adapter.js';
 import { adapterFor } from '../../agents/index.js';
-import { Usage } from '../../agents/usage.js';
+import { startAwakeTimer } from '../../base/async.js';
 import { listFolder, saveJson } from '../../base/files.js';
+import { findRefusals, oneLine, orNothing } from '../../base/messages.js';
 import { pad } from '../../base/paths.js';
-import { findRefusals } from '../../base/problem.js';
-import { oneLine } from '../../base/text.js';
-import { type FenceResult, fencedEnv, runFenced } from '../../fence/index.js';
-import { removeFolders } from '../../fence/scratch.js';
+import { type FenceResult, fencedEnv, removeFolders, runFenced } from '../../fence/index.js';
 import type { Repo } from '../../git/repo.js';
 import { ownPath } from '../../record/layout.js';
-import type { SeatRequest } from '../../record/requests.js';
-import { serveRequests } from '../../record/requests.js';
+import { type SeatRequest, serveRequests } from '../../record/requests.js';
 import { AGENT_VARIABLES } from '../../schema/agents.js';
-import type { Config, Participant, Turn } from '../../schema/types.js';
-import { guardrailsIn } from '../../seat/environment.js';
+import type { Config, Limits, Participant, Turn } from '../../schema/types.js';
 import { digest } from '../../seat/pool.js';
+import { guardrailsIn } from '../../seat/trial.js';
 import type { Run } from '../run.js';
-import { AgentClock, secondsToRetry } from './agent-clock.js';
 import { tellApart } from './fallbacks.js';
 import { envOptionsFor } from './players.js';
+
+/** How long a CLI may linger after its turn is finished, to tell what it spent. */
+const LINGER_SECONDS = 15;
+const POLL_MS = 1000;
+
+type Timer = 'turn' | 'committed' | 'stopped' | 'retrying';
+
+/** How long a CLI is left to retry by itself, which keeps its conversation. */
+const secondsToRetry = ({ wait_seconds }: Limits): number => Math.min(Math.max(wait_seconds, 10), 60);
+
+/** Ends an agent that is out of time, that lingers after its turn, or that has retried for too long. */
+class AgentClock {
+  /** What the CLI is trying to get past by itself. */
+  retrying?: Obstacle;
+  /** The timer that ran out first. */
+  rang?: Timer;
+  private readonly timers = new Map<Timer, () => void>();
+  private readonly polling: NodeJS.Timeout;
+
+  constructor(
+    private readonly limits: Limits,
+    private readonly end: () => void,
+    private readonly askIfCommitted?: () => boolean,
+  ) {
+    this.set('turn', true, limits.turn_seconds);
+    this.polling = setInterval(() => this.set('committed', this.isCommitted(), LINGER_SECONDS), POLL_MS);
+  }
+
+  private isCommitted(): boolean {
+    // The agent may have left the repository in any state, which is told when it has ended.
+    return orNothing(() => this.askIfCommitted?.()) ?? false;
+  }
+
+  /** A timer that is running already runs on. */
+  private set(name: Timer, isOn: boolean, seconds: number): void {
+    if (isOn === this.timers.has(name)) return;
+    this.timers.get(name)?.();
+    const ring = () => {
+      this.rang ??= name;
+      this.end();
+    };
+    if (isOn) this.timers.set(name, startAwakeTimer(seconds, ring));
+    else this.timers.delete(name);
+  }
+
+  /** Whether the model has stopped for good, or the turn is committed. */
+  isFinished(): boolean {
+    return this.timers.has('stopped') || this.isCommitted();
+  }
+
+  hear(event: AgentEvent): void {
+    if (event.kind === 'retrying') this.retrying = { kind: event.cause, detail: event.detail };
+    if (['action', 'answered', 'finished', 'error'].includes(event.kind)) this.retrying = undefined;
+    this.set('retrying', this.retrying !== undefined, secondsToRetry(this.limits));
+    if (['action', 'answered', 'finished'].includes(event.kind))
+      this.set('stopped', event.kind === 'finished', LINGER_SECONDS);
+  }
+
+  stop(): void {
+    clearInterval(this.polling);
+    for (const cancel of this.timers.values()) cancel();
+  }
+}
 
 export interface Ending extends FenceResult {
   usage: Usage;

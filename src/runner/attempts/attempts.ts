@@ -1,23 +1,17 @@
-import type { Obstacle } from '../../agents/adapter.js';
+import { type Obstacle, Usage } from '../../agents/adapter.js';
 import { adapterFor } from '../../agents/index.js';
-import { Usage } from '../../agents/usage.js';
-import { mask } from '../../base/mask.js';
-import { count, indent } from '../../base/text.js';
+import { count, indent, mask } from '../../base/messages.js';
 import type { Briefing } from '../../brief/facts.js';
-import type { DueTurn } from '../../record/branch-state.js';
+import type { DueTurn } from '../../record/state.js';
 import type { Limits, Participant } from '../../schema/types.js';
-import { during } from '../events.js';
+import { during, interruption, Stop } from '../events.js';
 import type { Run } from '../run.js';
-import { interruption, Stop } from '../stop.js';
-import type { AttemptRequest, Ending } from './attempt.js';
-import { attempt, identityOf } from './attempt.js';
-import { Lineup } from './fallbacks.js';
+import { type AttemptRequest, attempt, type Ending, identityOf } from './attempt.js';
+import { assertBudget, isLong, Lineup, type Stall, waitForProvider } from './fallbacks.js';
 import { adviseOnCloudLogin, cannotRun, findUnfit } from './players.js';
-import type { Stall } from './waiting.js';
-import { assertBudget, isLong, waitForProvider } from './waiting.js';
 
 /** What one start of an agent needs. */
-export interface Site extends Pick<AttemptRequest, 'seat' | 'isCommitted' | 'answer'> {
+interface Site extends Pick<AttemptRequest, 'seat' | 'isCommitted' | 'answer'> {
   due: DueTurn;
   /** Variables for the agent besides its identity. */
   env: NodeJS.ProcessEnv;

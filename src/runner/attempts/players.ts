@@ -1,18 +1,31 @@
 import path from 'node:path';
-import { adapterFor } from '../../agents/index.js';
-import { findExportedSecrets } from '../../agents/profile.js';
-import { findBrokenPrograms } from '../../agents/runnable.js';
-import { Failure } from '../../base/errors.js';
+import { adapterFor, findBrokenPrograms } from '../../agents/index.js';
+import { findExportedSecrets } from '../../agents/shared.js';
+import { Failure } from '../../base/messages.js';
 import { CONFIG } from '../../base/paths.js';
-import { fencedEnv, listWithheld } from '../../fence/env.js';
+import { DEFAULT_PATH, fencedEnv, listWithheld, programFinder } from '../../fence/env.js';
 import { checkFence } from '../../fence/index.js';
-import { DEFAULT_PATH, programFinder } from '../../fence/program.js';
 import { listSecrets } from '../../fence/secrets.js';
 import type { Repo } from '../../git/repo.js';
 import type { Config, Participant } from '../../schema/types.js';
-import type { Controls } from '../run.js';
-import { listPlayers, warnOfSameModels } from './fallbacks.js';
-import { applySwap, checkSwaps, isPlayedByHand } from './swaps.js';
+import { checkKeys } from '../../turns/signing.js';
+import { knownParticipant } from '../../turns/users-turn.js';
+import type { Controls, Run } from '../run.js';
+import { applySwap, checkSwaps, isPlayedByHand, listPlayers, warnOfSameModels } from './fallbacks.js';
+
+type Cast = Pick<Controls, 'use' | 'as'>;
+
+/** Whether this run starts the participant. */
+export const playsHere = (cast: Cast, player: Participant): boolean =>
+  !isPlayedByHand(cast, player) && (cast.as?.includes(player.name) ?? true);
+
+/** Tells all that would keep this run's participants from playing, before any is paid. */
+export async function checkCast(run: Run, config: Config): Promise<void> {
+  for (const name of run.as ?? []) knownParticipant(config, name);
+  const players = config.participants.filter((player) => playsHere(run, player));
+  await checkPlayers(run.repo, config, run, run.as);
+  await checkKeys(run, config, players);
+}
 
 /** The variables that the config sets for a participant, and the names of those that it lets through. */
 const ownEnv = ({ env = [] }: Participant): { set: NodeJS.ProcessEnv; keep: string[] } =>
@@ -82,7 +95,7 @@ export function findUnfit(repo: Repo, config: Config, players: Participant[]): M
 }
 
 /** Tells all that would keep the participants from playing, before anything is committed. `names` are those who play, if not all. */
-export function checkPlayers(repo: Repo, config: Config, controls: Controls, names?: string[]): void {
+function checkPlayers(repo: Repo, config: Config, controls: Controls, names?: string[]): void {
   const warn = (message: string) => controls.emit({ type: 'warning', message });
   listSecrets(repo, config);
   checkSwaps(controls, config);

@@ -3,16 +3,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { Failure } from '../../base/errors.js';
 import { statOrNothing } from '../../base/files.js';
-import { shellQuote } from '../../base/text.js';
-import { listChanges } from '../../git/changes.js';
-import type { Commit } from '../../git/objects.js';
-import { entryAt, readEntry } from '../../git/objects.js';
-import type { Repo } from '../../git/repo.js';
-import { git, tryGit } from '../../git/run.js';
+import { Failure, shellQuote } from '../../base/messages.js';
+import { type Commit, git, type Repo, tryGit } from '../../git/repo.js';
+import { entryAt, listChanges, readEntry } from '../../git/trees.js';
 import { PATHS_ON_STDIN } from '../../git/work-tree.js';
-import { unguarded } from '../../record/rescue.js';
+import { unguarded } from '../../record/layout.js';
 import type { Participant } from '../../schema/types.js';
 
 /** What may be a path in a line of shell, or in an option's value. */

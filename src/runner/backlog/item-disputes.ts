@@ -1,26 +1,21 @@
 // What the branches have done with the backlog's items. A branch is read once for each commit that it is at.
 
-import type { Usage } from '../../agents/usage.js';
-import { groupBy } from '../../base/batches.js';
+import type { Usage } from '../../agents/adapter.js';
+import { groupBy } from '../../base/async.js';
+import { oneLine, shellQuote, shortId } from '../../base/messages.js';
 import { turnFile } from '../../base/paths.js';
-import { oneLine, shellQuote, shortId } from '../../base/text.js';
-import type { Commit } from '../../git/objects.js';
-import { entryAt, readCommit } from '../../git/objects.js';
-import { isAncestor, listRefs, shortName } from '../../git/refs.js';
-import { findHolders, firstParentOf } from '../../git/tracking.js';
+import { findHolders, firstParentOf, isAncestor, listRefs, shortName } from '../../git/refs.js';
+import { type Commit, readCommit } from '../../git/repo.js';
+import { entryAt } from '../../git/trees.js';
 import { backlogAt, openedBacklog } from '../../record/backlog.js';
-import { branchStateAt } from '../../record/branch-state.js';
-import { readOutcome } from '../../record/outcome.js';
+import { readOutcome } from '../../record/catalog.js';
 import { listLanded } from '../../record/records.js';
-import type { Folder } from '../../record/state.js';
-import { foldersAt, readTurnEntry, stateAt } from '../../record/state.js';
-import type { BacklogItem } from '../../schema/backlog-item.js';
-import { essenceOf, pendingWork, tookUp } from '../../schema/backlog-item.js';
+import { branchStateAt, type Folder, foldersAt, readTurnEntry, stateAt } from '../../record/state.js';
+import { type BacklogItem, essenceOf, pendingWork, tookUp } from '../../schema/backlog-item.js';
 import { waitingIn } from '../dispute.js';
+import { interruption, type Reason, Stop } from '../events.js';
 import { fetchClaims } from '../relay/claims.js';
 import type { Run } from '../run.js';
-import type { Reason } from '../stop.js';
-import { interruption, Stop } from '../stop.js';
 
 export interface ItemResult {
   task: string;

@@ -1,14 +1,13 @@
 // `run --all --sync`: an item belongs to the machine whose turn 0 reached the remote first, as a new branch.
 
-import { findCommit, readCommit } from '../../git/objects.js';
 import { isAncestor, listRefs, mergeBase, shortName } from '../../git/refs.js';
-import { rescue, unguarded } from '../../record/rescue.js';
+import { findCommit, readCommit } from '../../git/repo.js';
+import { rescue, unguarded } from '../../record/layout.js';
 import { stateAt } from '../../record/state.js';
+import { Stop } from '../events.js';
 import type { Run } from '../run.js';
 import { readState } from '../state.js';
-import { Stop } from '../stop.js';
-import { fetchBranches, trackingRef } from './remote.js';
-import { pushRefused, pushTurns } from './sync.js';
+import { fetchBranches, pushRefused, pushTurns, trackingRef } from './sync.js';
 
 /** Both spellings of an item's branch start so. */
 export const ITEM_BRANCHES = 'refs/heads/disput';

@@ -1,25 +1,46 @@
 // `run --as` and `run --sync`: one dispute, played by several machines.
 
-import { Usage } from '../../agents/usage.js';
-import { currentBranch, shortName } from '../../git/refs.js';
+import { Usage } from '../../agents/adapter.js';
+import { currentBranch, defaultBranch, findHolders, shortName } from '../../git/refs.js';
 import { listPlayable } from '../../protocol/queue.js';
-import type { BranchState } from '../../record/branch-state.js';
-import { requireBranch } from '../../record/branch-state.js';
+import { type JudgedDispute, readOutcome } from '../../record/catalog.js';
+import { lastDispute } from '../../record/history.js';
 import { listQueued } from '../../record/queue.js';
+import { replay } from '../../record/replay.js';
+import { type BranchState, type Checkout, requireBranch } from '../../record/state.js';
 import { isSameText } from '../../schema/backlog-item.js';
-import type { Opening } from '../../turns/start.js';
-import { knownParticipant } from '../../turns/start.js';
+import { knownParticipant, type Opening } from '../../turns/users-turn.js';
+import { readBranch } from '../accept.js';
 import type { Result } from '../dispute.js';
 import { conclude, describeLastDispute, findUntoldEnd, noteDispute, playDispute, takeBranch } from '../dispute.js';
+import { asStop, type Reason, Stop } from '../events.js';
 import type { Run } from '../run.js';
 import { findRelayOptions, readState } from '../state.js';
-import type { Reason } from '../stop.js';
-import { asStop, Stop } from '../stop.js';
-import { readBranch } from '../target.js';
-import { findFinishedHere } from './finished.js';
-import { findRemote, pause } from './remote.js';
-import { synchronize } from './sync.js';
-import { assertTrustedHere } from './trust.js';
+import { assertTrustedHere, fetchBranches, findRemote, pause, synchronize } from './sync.js';
+
+// A branch at a dispute's last turn may have played that dispute, or may only start there.
+
+/** Whether the default branch, or any other than `branch`, has the commit. */
+async function isOnOtherBranch(run: Run, branch: string, commit: string, patience: number): Promise<boolean> {
+  const { repo } = run;
+  const main = defaultBranch(repo);
+  if (main === branch) return true;
+  if (run.sync && main) await fetchBranches(run, await findRemote(repo, branch), main, patience);
+  const holders = findHolders(repo, commit, ['refs/heads', 'refs/remotes']);
+  return holders.some((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '') !== shortName(branch));
+}
+
+/** The dispute whose last turn is the tip of the branch, if it was played on this branch. */
+async function findFinishedHere(run: Run, checkout: Checkout): Promise<JudgedDispute | undefined> {
+  const { repo } = run;
+  const { branch, head, dispute, state } = checkout;
+  if (dispute || !branch || !head || !(await replay(repo, head)).turn) return undefined;
+  const folder = await lastDispute(repo, head.id);
+  if (!folder) return undefined;
+  const patience = state.config?.value?.limits.wait_seconds ?? 0;
+  const isOwn = findRelayOptions(repo, branch, folder.name) || !(await isOnOtherBranch(run, branch, head.id, patience));
+  return isOwn ? readOutcome(repo, head, folder) : undefined;
+}
 
 const WAITS: Reason[] = ['elsewhere', 'user', 'by-hand'];
 const LONGEST_PAUSE = 15;

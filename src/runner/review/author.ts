@@ -1,25 +1,21 @@
 // The work as it is now becomes the author's turn.
 
-import { Failure } from '../../base/errors.js';
+import { Failure, type Problem, Refusal } from '../../base/messages.js';
 import { HOME } from '../../base/paths.js';
-import type { Problem } from '../../base/problem.js';
-import { Refusal } from '../../base/problem.js';
-import type { Commit } from '../../git/objects.js';
-import { entryAt } from '../../git/objects.js';
-import { editTree } from '../../git/snapshot.js';
+import type { Commit } from '../../git/repo.js';
+import { editTree, entryAt } from '../../git/trees.js';
 import { answersOwed, changedAfter, copyAnswers } from '../../protocol/ledger.js';
-import { AUTHOR_ROLE } from '../../protocol/review.js';
+import { AUTHOR_ROLE } from '../../protocol/roles.js';
 import { passes, proofTrial } from '../../protocol/rules/trials.js';
-import type { DueTurn } from '../../record/branch-state.js';
-import { identifyCode } from '../../record/code.js';
-import { CHECKED_OUT, FOLLOWS } from '../../record/review-notes.js';
+import { CHECKED_OUT, FOLLOWS } from '../../record/review-base.js';
+import { identifyCode } from '../../record/same-change.js';
+import type { DueTurn } from '../../record/state.js';
 import type { Answer } from '../../schema/types.js';
 import { formatTurn, nextAfter } from '../../turns/skeleton.js';
 import { accept } from '../accept.js';
-import type { Subject } from '../checks.js';
-import { subjectOfTurn } from '../checks.js';
+import { type Subject, subjectOfTurn } from '../checks.js';
+import { interruption } from '../events.js';
 import type { Run } from '../run.js';
-import { interruption } from '../stop.js';
 import { readReviewBase, reviewTarget } from './record.js';
 import type { Work } from './work.js';
 

@@ -2,37 +2,32 @@
 
 import { parseDocument } from 'yaml';
 import { ADAPTERS } from '../../agents/index.js';
-import { Failure } from '../../base/errors.js';
-import { killPoint } from '../../base/kill-point.js';
-import { findSecret } from '../../base/mask.js';
+import { Failure, findSecret, listOf } from '../../base/messages.js';
 import { CONFIG, HOME, turnFile } from '../../base/paths.js';
-import { listOf } from '../../base/text.js';
-import { entryAt, findCommit, readCommit } from '../../git/objects.js';
-import type { Repo } from '../../git/repo.js';
-import { editTree } from '../../git/snapshot.js';
+import { killPoint } from '../../base/process.js';
+import { findCommit, type Repo, readCommit } from '../../git/repo.js';
+import { editTree, entryAt } from '../../git/trees.js';
 import { answersOwed } from '../../protocol/ledger.js';
 import { approvers } from '../../protocol/roles.js';
-import type { TrialResult } from '../../protocol/rules/trials.js';
-import { passes, proofTrial } from '../../protocol/rules/trials.js';
-import type { BranchState, DueTurn } from '../../record/branch-state.js';
-import { requireDueTurn } from '../../record/branch-state.js';
+import { passes, proofTrial, type TrialResult } from '../../protocol/rules/trials.js';
+import { readNote, TASK_FROM } from '../../record/review-base.js';
 import { isUnderConfig } from '../../record/review-config.js';
-import { readNote, TASK_FROM } from '../../record/review-notes.js';
+import { type BranchState, type DueTurn, requireDueTurn } from '../../record/state.js';
 import type { Answer, Config, Turn } from '../../schema/types.js';
 import { usersTurn } from '../../turns/skeleton.js';
-import { nameDispute } from '../../turns/start.js';
-import { checkCast, playsHere } from '../attempts/cast.js';
-import { checkSwaps } from '../attempts/swaps.js';
+import { nameDispute } from '../../turns/users-turn.js';
+import { readOpenAt } from '../accept.js';
+import { checkSwaps } from '../attempts/fallbacks.js';
+import { checkCast, playsHere } from '../attempts/players.js';
 import { subjectOfTurn } from '../checks.js';
-import { playOn } from '../loop.js';
+import { playOn } from '../round.js';
 import type { Run } from '../run.js';
-import { readOpenAt } from '../target.js';
-import { findApproval } from './approval.js';
-import type { Obstacles, Replies } from './author.js';
-import { playAuthor } from './author.js';
+import { type Obstacles, playAuthor, type Replies } from './author.js';
 import {
   AUTHOR,
+  assertSameWork,
   decideInReview,
+  findApproval,
   findOpenReview,
   moveReview,
   readReviewAt,
@@ -40,9 +35,7 @@ import {
   reviewTarget,
   writeUsersTurn,
 } from './record.js';
-import { assertSameWork } from './same-work.js';
-import type { Work } from './work.js';
-import { hasSameCode, listChangedCode, nothingToReview, reviewRef } from './work.js';
+import { hasSameCode, listChangedCode, nothingToReview, reviewRef, type Work } from './work.js';
 
 export interface ReviewRequest extends Replies {
   work: Work;

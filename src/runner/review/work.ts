@@ -1,23 +1,17 @@
 // What a review is about. Nothing here changes a ref, the index or a file.
 
-import { Failure } from '../../base/errors.js';
+import { Failure, listOf, shortId } from '../../base/messages.js';
 import { isCode } from '../../base/paths.js';
-import { listOf, shortId } from '../../base/text.js';
-import { listChanges } from '../../git/changes.js';
-import { isCommitting, mergeHeads, operationOf } from '../../git/in-progress.js';
-import { readCommit } from '../../git/objects.js';
-import { currentBranch, shortName } from '../../git/refs.js';
-import type { Repo } from '../../git/repo.js';
-import { git, records, STATUS_QUERY } from '../../git/run.js';
+import { currentBranch, findMergedInto, shortName } from '../../git/refs.js';
+import { git, type Repo, readCommit, records, STATUS_QUERY } from '../../git/repo.js';
 import { listStrayFiles, walkSubmodules } from '../../git/submodules.js';
-import { findMergedInto } from '../../git/tracking.js';
-import { resolved } from '../../git/work-tree.js';
-import { readCheckout } from '../../record/branch-state.js';
-import { identifyCode } from '../../record/code.js';
+import { listChanges } from '../../git/trees.js';
+import { isCommitting, mergeHeads, operationOf, resolved } from '../../git/work-tree.js';
 import { REFS } from '../../record/layout.js';
 import { type Base, findBase, type WorkTip } from '../../record/review-base.js';
-import { type ChosenConfig, chooseReviewConfig } from '../../record/review-config.js';
-import { snapshotWork } from '../../record/work-snapshot.js';
+import { type ChosenConfig, chooseReviewConfig, snapshotWork } from '../../record/review-config.js';
+import { identifyCode } from '../../record/same-change.js';
+import { readCheckout } from '../../record/state.js';
 
 /** `branch` is the review's name. */
 export interface Work extends WorkTip, Base {

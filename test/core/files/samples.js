@@ -1,6 +1,6 @@
 // One clean file of each kind, and the readers as functions of text.
 import assert from 'node:assert/strict';
-import { sourceOf } from '../../../build/base/source.js';
+import { sourceOf } from '../../../build/base/messages.js';
 import { readBacklog } from '../../../build/schema/backlog.js';
 import { readConfig } from '../../../build/schema/config.js';
 import { readTurn } from '../../../build/schema/turn.js';

@@ -3,10 +3,8 @@ import fs from 'node:fs';
 import { test } from 'uvu';
 import { participantsBrief, repeatsBrief, usersBrief } from '../../../build/brief/text.js';
 import { answersOwed, rulingsOwed } from '../../../build/protocol/ledger.js';
-import { branchStateAt, requireDueTurn } from '../../../build/record/branch-state.js';
-import { questionOf } from '../../../build/turns/question.js';
-import { makeSkeleton } from '../../../build/turns/skeleton.js';
-import { makeView } from '../../../build/turns/view.js';
+import { branchStateAt, requireDueTurn } from '../../../build/record/state.js';
+import { makeSkeleton, makeView, questionOf } from '../../../build/turns/skeleton.js';
 import { MemoryRepo } from '../../support/memory-repo.js';
 import { answer, CODE, objection, ruling, THREE } from '../../support/turns.js';
 

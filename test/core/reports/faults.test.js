@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { listFaults } from '../../../build/cli/log/faults.js';
+import { listFaults } from '../../../build/cli/log/words.js';
 import { reviewAsAnnotations, reviewAsJson, reviewAsText } from '../../../build/cli/review/text.js';
 import { parsePlace } from '../../../build/protocol/place.js';
 

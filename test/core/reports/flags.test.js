@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { describeCheckChange, followChecks, mayDecideChecks } from '../../../build/record/flags/checks.js';
+import { describeCheckChange, followChecks, mayDecideChecks } from '../../../build/record/flags/index.js';
 import { findWeakenings, isTestFile, listAddedTests, mayHoldTests } from '../../../build/record/flags/tests.js';
 
 const kinds = (...change) => [...findWeakenings(...change)].map(({ kind }) => kind);

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { wordDiffCommand } from '../../../build/brief/diff-command.js';
-import { cutIntoParts } from '../../../build/brief/parts.js';
+import { cutIntoParts, wordDiffCommand } from '../../../build/brief/change.js';
 
 const filesOf = (sizes) => Object.entries(sizes).map(([path, added]) => ({ path, added, removed: 0 }));
 

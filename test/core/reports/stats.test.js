@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { statsText } from '../../../build/cli/stats-text.js';
+import { statsText } from '../../../build/cli/commands/stats.js';
 import { sumUp } from '../../../build/protocol/stats.js';
 import { answer, objection, ROLES, ruling } from '../../support/turns.js';
 

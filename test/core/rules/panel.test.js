@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { findLapse } from '../../../build/protocol/approval.js';
 import { ledgerOf } from '../../../build/protocol/ledger.js';
-import { nextAfterUser } from '../../../build/protocol/next.js';
-import { listRevisions, listRoundAhead, listRounds } from '../../../build/protocol/panel.js';
+import { findLapse, listRevisions, listRoundAhead, listRounds, nextAfterUser } from '../../../build/protocol/next.js';
 import { MemoryRepo } from '../../support/memory-repo.js';
 import { ASK, answer, CODE, objection, ruling, THREE } from '../../support/turns.js';
 import { position } from './position.js';

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { ledgerOf } from '../../../build/protocol/ledger.js';
-import { nextAfterUser } from '../../../build/protocol/next.js';
-import { agreedPlan, isPlanning } from '../../../build/protocol/plan.js';
+import { agreedPlan, isPlanning, nextAfterUser } from '../../../build/protocol/next.js';
 import { MemoryRepo } from '../../support/memory-repo.js';
 import { ASK, answer, CODE, objection, ruling, THREE } from '../../support/turns.js';
 import { position } from './position.js';

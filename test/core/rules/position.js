@@ -1,7 +1,7 @@
 // A position in memory, and a table of moves that are tried from it. test/support/position.js does the same through git.
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { formatProblems } from '../../../build/base/problem.js';
+import { formatProblems } from '../../../build/base/messages.js';
 import { MemoryRepo } from '../../support/memory-repo.js';
 
 export { ASK, CODE, THREE } from '../../support/turns.js';

@@ -1,9 +1,8 @@
 // The rules `rewrite` and `push`. test/e2e/rules/ has git report each of these moves.
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { formatProblems } from '../../../build/base/problem.js';
-import { push } from '../../../build/protocol/rules/push.js';
-import { rewrite } from '../../../build/protocol/rules/rewrite.js';
+import { formatProblems } from '../../../build/base/messages.js';
+import { push, rewrite } from '../../../build/protocol/rules/rewrite.js';
 
 const WORK = { ref: 'refs/heads/work' };
 const OPEN = { ...WORK, open: 'rounding' };

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'uvu';
 import { parse } from 'yaml';
-import { sourceOf } from '../../../build/base/source.js';
+import { sourceOf } from '../../../build/base/messages.js';
 import { readConfig } from '../../../build/schema/config.js';
 import { AS_AGENT, Place, PROJECT, Repo } from '../../support/repo.js';
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'uvu';
-import { shellQuote } from '../../../build/base/text.js';
+import { shellQuote } from '../../../build/base/messages.js';
 import { endLeftovers } from '../../../build/fence/index.js';
 import { readStat } from '../../../build/fence/platform/linux-mark.js';
 import { AS_MACOS, call, fenced, plainRepo, processesOf, until } from '../../support/fence.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { parse, stringify } from 'yaml';
-import { verifyUsualSignature } from '../../../build/record/ssh-signature.js';
+import { verifyUsualSignature } from '../../../build/record/signature.js';
 import { Place, writeTurn } from '../../support/repo.js';
 import { Landing } from './landing.js';
 import { fails, outcomes, passes } from './support.js';

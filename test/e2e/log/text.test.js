@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { test } from 'uvu';
-import { inert } from '../../../build/cli/log/inert.js';
+import { inert } from '../../../build/cli/log/words.js';
 import { filledWith, markup } from '../../support/dialogues.js';
 
 const TEXT = markup('https://example.test');

@@ -1,15 +1,131 @@
-import type { Diff } from '../../../git/diff.js';
-import { testCopyOf } from '../../../protocol/ledger.js';
-import { listMoves } from '../../../protocol/moves.js';
+import MarkdownIt from 'markdown-it';
+import { clip, count, plain } from '../../../base/messages.js';
+import type { Diff, FileDiff } from '../../../git/diff.js';
+import { listMoves, testCopyOf } from '../../../protocol/ledger.js';
 import { isCondensed } from '../../../record/records.js';
-import { type Fault, groupFaults } from '../faults.js';
-import type { EarlierWork, LogReport, Proof, ReportedTurn, Thread } from '../report.js';
+import type { Diffs, EarlierWork, LogReport, Proof, ReportedTurn, Thread } from '../report.js';
 import * as words from '../words.js';
-import type { Diffs } from './diffs.js';
-import { Html, html, prose } from './html.js';
-import { diffHtml } from './patch.js';
+import { deedOf, type Fault, groupFaults, visible } from '../words.js';
 import style from './style.css';
-import { listSteps, timelineHtml, tintOf } from './timeline.js';
+
+/** Markup that is safe to put in the page. Any other value is escaped on its way in. */
+class Html {
+  constructor(readonly source: string) {}
+}
+
+type Part = Html | string | number | false | null | undefined | Part[];
+
+const markdown = new MarkdownIt({ html: false }).disable(['link', 'image', 'autolink', 'reference']);
+// An agent's heading is no section of the page.
+markdown.renderer.rules.heading_open = () => '<p><strong>';
+markdown.renderer.rules.heading_close = () => '</strong></p>';
+
+function sourceOf(part: Part): string {
+  if (part instanceof Html) return part.source;
+  if (Array.isArray(part)) return part.map(sourceOf).join('');
+  return part || part === 0 ? markdown.utils.escapeHtml(plain(String(part))) : '';
+}
+
+export const html = (strings: TemplateStringsArray, ...parts: Part[]): Html =>
+  new Html(String.raw({ raw: strings }, ...parts.map(sourceOf)));
+
+/** An agent's Markdown, without links, images or raw HTML. `plain` comes last too, for what an entity spelled. */
+export const prose = (text: string | undefined): Html =>
+  new Html(text ? `<div class="prose">${plain(markdown.render(plain(text)))}</div>` : '');
+
+const FILE_LINES = 500;
+const DIFF_LINES = 3000;
+const LINE_LENGTH = 400;
+/** A longer patch starts folded. */
+const OPEN_LINES = 40;
+
+const KINDS: Record<string, string> = { '+': 'add', '-': 'del', '@': 'hunk', '\\': 'hunk' };
+
+const lineHtml = (line: string) =>
+  html`<span class="${KINDS[line[0] ?? '']}">${visible(clip(line, LINE_LENGTH))}</span>`;
+
+function fileHtml({ path, from, status, modes, patch }: FileDiff, room: number, folded: boolean): Html {
+  const mode = status !== 'added' && status !== 'removed' && modes[0] !== modes[1] && `mode ${modes.join(' → ')}`;
+  const notes = [status !== 'modified' && status, mode, typeof patch === 'string' && patch].filter(Boolean);
+  const name = html`<code>${from && `${visible(from)} → `}${visible(path)}</code> <small>${notes.join(', ')}</small>`;
+  if (typeof patch === 'string' || patch.length === 0) return html`<div class="file"><p>${name}</p></div>`;
+  const those = (sign: string) => patch.filter((line) => line.startsWith(sign)).length;
+  const left = patch.length - room;
+  return html`<details class="file"${!folded && patch.length <= OPEN_LINES && ' open'}>
+<summary>${name} <span class="figures"><ins>+${those('+')}</ins> <del>−${those('-')}</del></span></summary>
+<pre class="patch" tabindex="0"><code>${patch.slice(0, room).map(lineHtml)}</code></pre>
+${left > 0 && html`<p class="aside">${count(left, 'more line')} not shown</p>`}</details>`;
+}
+
+function diffHtml({ files, more }: Diff): Html {
+  let room = DIFF_LINES;
+  const shown = files.map((file) => {
+    const lines = typeof file.patch === 'string' ? 0 : Math.min(file.patch.length, FILE_LINES, room);
+    room -= lines;
+    return fileHtml(file, lines, files.length > 5);
+  });
+  return html`${shown}${more > 0 && html`<p class="aside">${count(more, 'more file')} not shown</p>`}`;
+}
+
+const HUES = [255, 320, 195, 75, 290, 135];
+
+/** The style that gives an element its participant's colour. The user's is grey. */
+function tintOf({ participants }: LogReport, name: string): string {
+  const index = participants.filter((each) => each.name !== 'user').findIndex((each) => each.name === name);
+  return index < 0 ? '--chroma:0.01' : `--hue:${HUES[index % HUES.length]}`;
+}
+
+/** The turns in steps: a panel's round is one step, and so is any other turn. */
+function listSteps(turns: ReportedTurn[]): ReportedTurn[][] {
+  const steps: ReportedTurn[][] = [];
+  for (const turn of turns) {
+    const step = steps.at(-1);
+    const joins =
+      turn.round && step?.every(({ round, participant }) => round === turn.round && participant !== turn.participant);
+    if (joins) step?.push(turn);
+    else steps.push([turn]);
+  }
+  return steps;
+}
+
+/** A lane for each participant and a column for each step, with lines that follow the turn from lane to lane. */
+function timelineHtml(report: LogReport): Html {
+  const { participants, turns } = report;
+  const laneOf = (name: string) => participants.findIndex((each) => each.name === name);
+  const steps = listSteps(turns);
+  const points = steps.map((step, column) =>
+    step.map(({ participant }) => `${column + 0.5},${laneOf(participant) + 0.5}`),
+  );
+  const lines = points.flatMap((ends, column) =>
+    ends.flatMap((end) => (points[column - 1] ?? []).map((start) => `M${start} ${end}`)),
+  );
+  const bands = steps.map((step, column) => {
+    const rows = step.map(({ participant }) => laneOf(participant) + 1);
+    return (
+      step.length > 1 &&
+      html`<span class="band" style="grid-area:${Math.min(...rows)}/${column + 1}/${Math.max(...rows) + 1}"></span>`
+    );
+  });
+  const lanes = participants.map(
+    ({ name, role }) =>
+      html`<li class="tinted" style="${tintOf(report, name)}"><b>${name}</b>${name !== 'user' && html`<small>${role}</small>`}</li>`,
+  );
+  const stop = (turn: ReportedTurn, column: number) => {
+    const deed = deedOf(turn);
+    const place = `grid-area:${laneOf(turn.participant) + 1}/${column + 1};${tintOf(report, turn.participant)}`;
+    const label = [
+      `turn ${turn.turn}: ${turn.participant} ${deed}`,
+      ...listMoves(turn).map(({ id, says }) => `${id} ${says}`),
+    ];
+    return html`<a class="stop tinted" style="${place}" href="#turn-${turn.turn}" title="${label.join(', ')}" aria-label="${label.join(', ')}">
+<span class="number">${turn.turn}</span><small class="${turn.verdict}">${deed}</small></a>`;
+  };
+  const stops = steps.map((step, column) => step.map((turn) => stop(turn, column)));
+  return html`<nav class="timeline card" aria-label="Timeline"><ul class="lanes">${lanes}</ul>
+<div class="scroll"><div class="track" style="--steps:${steps.length};--lanes:${participants.length}">
+${bands}<svg viewBox="0 0 ${steps.length} ${participants.length}" preserveAspectRatio="none" aria-hidden="true"><path d="${lines.join(' ')}"/></svg>
+${stops}</div></div></nav>`;
+}
 
 /** Should markup ever get through, the browser still runs nothing and fetches nothing. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";

@@ -1,1 +1,0 @@
-export type { Setting } from './config.js';
