@@ -76,3 +76,6 @@ export function mayAccess(file: string, mode: 'W_OK' | 'X_OK'): boolean {
     return false;
   }
 }
+
+/** With its links followed, if it exists. */
+export const realPath = (file: string): string => (fs.existsSync(file) ? fs.realpathSync(file) : file);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../base/messages.js';
-import { git, type Repo, tryGit } from './repo.js';
+import { type GitPlace, git, type Repo, tryGit } from './repo.js';
 
 /** Every file that git reads its config from, and every folder of hooks that one names, overridden or not. */
 export function configSources(root: string): { files: string[]; hookFolders: string[] } {
@@ -77,11 +77,13 @@ export function listConfigHooks(repo: Repo): { name: string; event: string }[] {
 }
 
 /** The settings of the repository's own config files, and of those that they include. */
-export function listOwnSettings(repo: Repo): Setting[] {
-  const entries = git(repo, ['config', '--show-scope', '--list', '-z']).matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g);
-  return [...entries].flatMap(([, scope, key = '', value = 'true']): Setting[] =>
-    scope === 'local' || scope === 'worktree' ? [[key, value]] : [],
-  );
+export const listOwnSettings = (repo: Repo): Setting[] => listSettings(repo, [], /^(local|worktree)$/);
+
+/** The settings in force, in the order in which git reads them. `options` are git's own. */
+export function listSettings(place: GitPlace, options: string[], scopes = /./): Setting[] {
+  const listing = git(place, [...options, 'config', '--show-scope', '--list', '-z']);
+  const entries = [...listing.matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g)];
+  return entries.filter(([, scope = '']) => scopes.test(scope)).map(([, , key = '', value = 'true']) => [key, value]);
 }
 
 export const quoteValue = (value: string): string => `"${value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;

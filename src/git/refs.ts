@@ -28,8 +28,7 @@ export const findHolders = (repo: Repo, commit: string, prefixes: string[]): str
 
 /** The commit at a branch's upstream, if it has one. */
 export const upstreamOf = (repo: Repo, branch: string): string | undefined =>
-  tryGit(repo, ['rev-parse', '-q', '--verify', `${branch.replace('refs/heads/', '')}@{upstream}`]).stdout.trim() ||
-  undefined;
+  resolveId(repo, `${branch.replace('refs/heads/', '')}@{upstream}`);
 
 /** The default branch as this clone knows it: its own, then the remotes'. */
 export function listDefaultBranches(repo: Repo): string[] {
@@ -65,7 +64,7 @@ export function readReflog(repo: Repo, ref: string): ReflogEntry[] {
 export function hasMoved(repo: Repo, branch: string, head: string): boolean {
   const file = path.join(repo.commonDir, branch);
   if (fs.existsSync(file) && fs.readFileSync(file, 'utf8') === `${head}\n`) return false;
-  return tryGit(repo, ['rev-parse', '-q', '--verify', branch]).stdout.trim() !== head;
+  return resolveId(repo, branch) !== head;
 }
 
 export interface Range {
@@ -129,6 +128,10 @@ export async function commitsIn(repo: Repo, range: Range): Promise<Commit[]> {
 /** The full name of the checked-out branch, or undefined on a detached HEAD. */
 export const currentBranch = (repo: Repo): string | undefined =>
   tryGit(repo, ['symbolic-ref', '-q', 'HEAD']).stdout.trim() || undefined;
+
+/** The id that a revision names, if it names one. */
+export const resolveId = (place: GitPlace, revision: string): string | undefined =>
+  tryGit(place, ['rev-parse', '-q', '--verify', '--end-of-options', revision]).stdout.trim() || undefined;
 
 export const shortName = (ref: string): string => ref.replace(/^refs\/(heads|remotes|tags)\//, '');
 

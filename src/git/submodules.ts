@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { listFolder, statOrNothing } from '../base/files.js';
+import { resolveId } from './refs.js';
 import { type GitPlace, git, type Repo, tryGit } from './repo.js';
 
 export const GITLINK = '160000';
@@ -69,7 +70,7 @@ export function alignSubmodules(repo: Repo, from = 'HEAD@{1}'): void {
   const update = ['--literal-pathspecs', 'submodule', '-q', 'update', '--checkout', '--no-fetch', '--recursive', '--'];
   for (const folder of listFolders(repo)) {
     const submodule = openSubmodule(path.join(repo.root, folder));
-    const was = tryGit(repo, ['rev-parse', '-q', '--verify', `${from}:${folder}`]).stdout;
-    if (submodule && was === tryGit(submodule, ['rev-parse', 'HEAD']).stdout) tryGit(repo, [...update, folder]);
+    if (submodule && resolveId(repo, `${from}:${folder}`) === resolveId(submodule, 'HEAD'))
+      tryGit(repo, [...update, folder]);
   }
 }

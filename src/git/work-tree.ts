@@ -5,7 +5,7 @@ import { listFolder } from '../base/files.js';
 import { EXIT, Failure, listOf } from '../base/messages.js';
 import { readObject } from './batch.js';
 import { isTurnedOn } from './config.js';
-import { currentBranch } from './refs.js';
+import { currentBranch, resolveId } from './refs.js';
 import { git, NO_HOOKS, type Repo, records, STATUS_QUERY, tryGit } from './repo.js';
 import { hasSubmodules, listSubmodules, openSubmodule } from './submodules.js';
 import { nameOf, withOwnIndex } from './trees.js';
@@ -54,17 +54,14 @@ export async function keepsAuthorDate(repo: Repo): Promise<boolean> {
 
 /** The unfinished command, and for a series of commits the commit at which it began. */
 export function operationOf(repo: Repo): { name: string; began?: string } | undefined {
-  const exists = (ref: string) => tryGit(repo, ['rev-parse', '-q', '--verify', ref]).code === 0;
-  if (has(repo, 'rebase-apply/applying')) {
-    return { name: 'am', began: tryGit(repo, ['rev-parse', '-q', '--verify', 'ORIG_HEAD']).stdout.trim() || undefined };
-  }
+  if (has(repo, 'rebase-apply/applying')) return { name: 'am', began: resolveId(repo, 'ORIG_HEAD') };
   if (has(repo, 'rebase-merge') || has(repo, 'rebase-apply/head-name')) return { name: 'rebase' };
   if (has(repo, 'rebase-apply')) return { name: 'rebase --apply' };
   if (has(repo, 'MERGE_HEAD')) return { name: 'merge' };
   const todo = read(repo, 'sequencer/todo');
   if (todo) return { name: todo.startsWith('revert') ? 'revert' : 'cherry-pick', began: read(repo, 'sequencer/head') };
-  if (exists('CHERRY_PICK_HEAD')) return { name: 'cherry-pick' };
-  return exists('REVERT_HEAD') ? { name: 'revert' } : undefined;
+  if (resolveId(repo, 'CHERRY_PICK_HEAD')) return { name: 'cherry-pick' };
+  return resolveId(repo, 'REVERT_HEAD') ? { name: 'revert' } : undefined;
 }
 
 /** The paths at which the index differs from a commit. */

@@ -2,7 +2,7 @@
 
 import { parseDocument, stringify } from 'yaml';
 import { listOf } from '../base/messages.js';
-import { CONFIG, HOME, inDispute, isCode, isRecord } from '../base/paths.js';
+import { CONFIG, inDispute, isCode, isRecord } from '../base/paths.js';
 import { readObject } from '../git/batch.js';
 import { isAncestor, listDefaultBranches, revList } from '../git/refs.js';
 import { type Commit, git, type Repo, readCommit } from '../git/repo.js';
@@ -14,7 +14,7 @@ import { unguarded } from './layout.js';
 import { CONDENSED, recordRef, wholeRef } from './records.js';
 import { listReviewBases, type Replayed } from './replay.js';
 import { readNote, TASK_FROM } from './review-base.js';
-import { findStarts, gatedBy, identifyCode, listGated } from './same-change.js';
+import { findStarts, gatedBy, hasSameCode, listGated, withRecordOf } from './same-change.js';
 import { configAt } from './state.js';
 
 /** The turns of an approved dispute. */
@@ -92,7 +92,7 @@ async function findPlace(repo: Repo, line: Played, built: string[], landed: Comm
   const { tree } = (line.at(-1) as Replayed).commit;
   const patch = { bases: listReviewBases(repo, line), tree };
   const asPlayed = built.every((id) => isAncestor(repo, id, landed.id)) ? { code: tree, onto: undefined } : undefined;
-  if (asPlayed && (await identifyCode(repo, tree)) === (await identifyCode(repo, landed.tree))) return asPlayed;
+  if (asPlayed && (await hasSameCode(repo, tree, landed.tree))) return asPlayed;
   const run = revList(repo, '--topo-order', `--max-count=${LONGEST_RUN}`, landed.id, '--not', ...patch.bases);
   const starts = (await Promise.all(run.map((id) => readCommit(repo, id)))).flatMap(({ parents }) => parents);
   const rebased = (onto: string) => ({ code: landed.tree, onto });
@@ -148,7 +148,7 @@ export async function condense(repo: Repo, approved: Replayed[], landed: Commit)
     files[CONFIG] = isCommitted ? entry : value && { bytes: wordConfig(value, committedEnv) };
     files[turn.file] = await wordTurn(repo, each, each === opening ? { task, base } : {});
     tree = await editTree(repo, tree, files);
-    if (each === lastChange) tree = await editTree(repo, code, { [HOME]: await entryAt(repo, tree, HOME) });
+    if (each === lastChange) tree = await withRecordOf(repo, code, tree);
     parent = await writeTurnCommit(repo, each, tree, [
       ...(parent ? [parent] : []),
       ...(onto ? [] : commit.parents.slice(1)),

@@ -3,7 +3,7 @@
 import { type Change, HOME, isCode } from '../base/paths.js';
 import { differsFromRebase, type IsGated, type Patch } from '../git/remerge.js';
 import { type Repo, readCommit } from '../git/repo.js';
-import { entryAt, listChanges, readTree } from '../git/trees.js';
+import { editTree, entryAt, listChanges, readTree } from '../git/trees.js';
 import { matcher } from '../protocol/globs.js';
 import type { Config } from '../schema/types.js';
 
@@ -63,3 +63,10 @@ export async function* findStarts(repo: Repo, isGated: IsGated, patch: Patch, st
     if ((await listDifferences(repo, isGated, [patch], start, tree)).length === 0) yield start;
   }
 }
+
+export const hasSameCode = async (repo: Repo, a: string, b: string): Promise<boolean> =>
+  (await identifyCode(repo, a)) === (await identifyCode(repo, b));
+
+/** The tree with the code of `code`, and the .disput/ of `record`. */
+export const withRecordOf = async (repo: Repo, code: string, record: string | undefined): Promise<string> =>
+  editTree(repo, code, { [HOME]: await entryAt(repo, record, HOME) });

@@ -1,11 +1,11 @@
 import { limitTo } from '../base/async.js';
 import { Refusal } from '../base/messages.js';
-import { HOME, isCode, isProof } from '../base/paths.js';
+import { isCode, isProof } from '../base/paths.js';
 import { type Repo, readCommit } from '../git/repo.js';
-import { editTree, entryAt, readEntry } from '../git/trees.js';
+import { entryAt, readBytes } from '../git/trees.js';
 import { judgeResult, passes, spoiled, type Trial, type TrialResult } from '../protocol/rules/trials.js';
 import { findDiffBase } from '../record/history.js';
-import { identifyCode } from '../record/same-change.js';
+import { identifyCode, withRecordOf } from '../record/same-change.js';
 import { type DueTurn, requireBranch, stateAt } from '../record/state.js';
 import type { Config } from '../schema/types.js';
 import { passProjectHooks } from '../seat/project-hooks.js';
@@ -45,7 +45,7 @@ async function identifyTrial(repo: Repo, tree: string, trial: Trial): Promise<st
   const code = await identifyCode(repo, tree);
   if (trial.rule === 'checks') return `${code}\0check ${trial.command}`;
   const script = await entryAt(repo, tree, trial.file);
-  const text = script ? Buffer.from((await readEntry(repo, script, trial.file)).bytes).toString() : '';
+  const text = (await readBytes(repo, tree, trial.file)).toString();
   const folder = await entryAt(repo, tree, trial.file.replace(/\/proofs\/.*/s, '/proofs'));
   return `${code}\0proof ${script?.id} ${READS_NEIGHBOURS.test(text) ? `${trial.file} ${folder?.id}` : ''}`;
 }
@@ -126,9 +126,7 @@ export class Checks {
   async tryAtBase(subject: Subject, trial: Trial): Promise<TrialResult> {
     const { repo } = this.run;
     const base = (await this.findBase(subject)) ?? subject.head;
-    const tree = await editTree(repo, (await readCommit(repo, base)).tree, {
-      [HOME]: await entryAt(repo, subject.tree, HOME),
-    });
+    const tree = await withRecordOf(repo, (await readCommit(repo, base)).tree, subject.tree);
     const result = await this.runOnce(
       { ...subject, head: base, tree },
       trial,

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { Usage } from '../agents/adapter.js';
 import { writeWhole } from '../base/files.js';
 import { sourceOf } from '../base/messages.js';
-import { BACKLOG, HOME } from '../base/paths.js';
+import { BACKLOG } from '../base/paths.js';
 import { killPoint } from '../base/process.js';
 import { readObject } from '../git/batch.js';
 import { findCommit, type Repo, readCommit, records, tryGit } from '../git/repo.js';
@@ -13,7 +13,7 @@ import { type Entry, editTree, entryAt, listChanges, readFile } from '../git/tre
 import { roleOf } from '../protocol/roles.js';
 import { isUsers } from '../protocol/state.js';
 import { FILES, readSeatLabel, rescue, restoreCommand, unguarded } from '../record/layout.js';
-import { identifyCode } from '../record/same-change.js';
+import { identifyCode, withRecordOf } from '../record/same-change.js';
 import { checkSignature } from '../record/signature.js';
 import type { DueTurn } from '../record/state.js';
 import { readTurn } from '../schema/turn.js';
@@ -50,7 +50,7 @@ export async function carryOver(run: Run, target: Target, left: SeatInUse, due: 
     [(await readCommit(repo, left.head)).tree, due.head.tree, files].map((tree) => identifyCode(repo, tree)),
   );
   if (was !== now) return void (await setAside(run, due.next, left.head, files));
-  return own === now ? undefined : editTree(repo, files, { [HOME]: await entryAt(repo, due.head.tree, HOME) });
+  return own === now ? undefined : withRecordOf(repo, files, due.head.tree);
 }
 
 /** Moves the partial work of every writer but `next` to rescue refs. */

@@ -11,7 +11,8 @@ import { BACKLOG, folderOf, isProof, isTurnFile } from '../base/paths.js';
 import { planParts } from '../brief/change.js';
 import type { Briefing } from '../brief/facts.js';
 import { git, type Repo, readCommit } from '../git/repo.js';
-import { editTree, entryAt, type FileContent, listChanges, nameOf, readFile, readTree } from '../git/trees.js';
+import type { FileContent } from '../git/trees.js';
+import { editTree, entryAt, listChanges, nameOf, readBytes, readFile, readTree } from '../git/trees.js';
 import { listProofs, nextObjectionId } from '../protocol/ledger.js';
 import { listRoundSoFar, listUnread } from '../protocol/next.js';
 import { parsePlace } from '../protocol/place.js';
@@ -36,7 +37,7 @@ async function readAdditions(repo: Repo, { base, tree, participant }: Draft) {
   const changed = (await listChanges(repo, tree, [before])).map((change) => change.path);
   const file = changed.find((each) => isTurnFile(each) && each.endsWith(`-${participant}.md`)) as string;
   const source = (await readFile(repo, tree, file)) as Source;
-  const textAt = async (at: string) => Buffer.from((await readFile(repo, at, BACKLOG))?.bytes ?? []).toString();
+  const textAt = async (at: string) => (await readBytes(repo, at, BACKLOG)).toString();
   const backlog = changed.includes(BACKLOG) ? { before: await textAt(before), after: await textAt(tree) } : undefined;
   return { source, turn: readTurn(source).turn as Turn, proofs: changed.filter(isProof), backlog };
 }
@@ -77,9 +78,7 @@ async function renumber(
   const inFolder = (proof: string) => proof.trim().replace(/^.*?proofs\//s, '');
   const own: Record<string, string> = {};
   for (const file of proofs)
-    own[file.slice(folder.length + 1)] = Buffer.from((await readFile(repo, draft.tree, file))?.bytes ?? []).toString(
-      'latin1',
-    );
+    own[file.slice(folder.length + 1)] = (await readBytes(repo, draft.tree, file)).toString('latin1');
   const taken = [...(await readTree(repo, (await entryAt(repo, onto, folder))?.id)).keys()].map(nameOf);
   const names = placeProofs({ own, taken, scripts: listProofs(turn).map(inFolder), ids, turn: due.number });
   const inProse = (text: string) => renameProofPaths(renameIds(text, ids), names);
@@ -107,7 +106,7 @@ async function renumber(
     files[`${folder}/${moved}`] = { bytes: Buffer.from(followMove(text, folder, file, moved), 'latin1'), executable };
   }
   if (backlog) {
-    const ours = Buffer.from((await readFile(repo, onto, BACKLOG))?.bytes ?? []).toString();
+    const ours = (await readBytes(repo, onto, BACKLOG)).toString();
     files[BACKLOG] = { bytes: mergeBacklog(repo, ours, backlog, inProse) };
   }
   return editTree(repo, onto, files);

@@ -15,7 +15,7 @@ import { findKeptReview, findLatest, judgeKept, listKeptNames } from '../record/
 import { listRescued, REFS, readSeatLabel } from '../record/layout.js';
 import { howToDrop, listPending, listQueued } from '../record/queue.js';
 import { listLanded, missingRecord, namedRecords } from '../record/records.js';
-import { identifyCode } from '../record/same-change.js';
+import { hasSameCode } from '../record/same-change.js';
 import type { BranchState, Checkout } from '../record/state.js';
 import { configAt, foldersAt, readBranchState, readCheckout, stateAt } from '../record/state.js';
 import { readWorkFile } from '../record/work-file.js';
@@ -126,7 +126,7 @@ async function canLand(repo: Repo, branch: string, head: Commit): Promise<boolea
 }
 
 const isMergedAsIs = async (repo: Repo, branch: string, head: Commit, review: KeptDispute): Promise<boolean> =>
-  (await identifyCode(repo, head.tree)) === (await identifyCode(repo, review.head.tree)) &&
+  (await hasSameCode(repo, head.tree, review.head.tree)) &&
   findMergedInto(repo, branch, head.id) !== undefined &&
   !listUncommitted(repo).some(isCode);
 

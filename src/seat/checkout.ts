@@ -7,7 +7,7 @@ import { listFolder, remove, statOrNothing, writeWhole } from '../base/files.js'
 import { shellQuote } from '../base/messages.js';
 import { runTool } from '../base/process.js';
 import { TRUE_HISTORY } from '../git/batch.js';
-import { formatSettings, type Setting } from '../git/config.js';
+import { formatSettings, listSettings, type Setting } from '../git/config.js';
 import { git, type Repo, records, tryGit } from '../git/repo.js';
 import { openSubmodule } from '../git/submodules.js';
 import { digest, discard, privateFolder } from './pool.js';
@@ -22,13 +22,8 @@ const OF_REMOTES = /^remote\..*\.(url|fetch|promisor|partialclonefilter)$/;
 const OF_ACCESS = /^((credential|http|url|protocol|submodule)\..*|lfs\.(?!storage).*|core\.sshcommand)$/;
 const FILTER = /^(filter\.(?!lfs\.).*\.(clean|smudge|process|required)|diff\..*\.textconv)$/;
 
-export function readSettings(source: Repo): Setting[] {
-  const listing = git({ root: source.root, isSubmodule: true }, ['--git-dir', source.gitDir, 'config', '-z', '--list']);
-  return records(listing, '\0').map((entry) => {
-    const [key = '', ...lines] = entry.split('\n');
-    return [key, lines.length ? lines.join('\n') : 'true'];
-  });
-}
+export const readSettings = ({ root, gitDir }: Repo): Setting[] =>
+  listSettings({ root, isSubmodule: true }, ['--git-dir', gitDir]);
 
 /** Somebody else's code gets files as they are stored: a filter other than LFS's may decrypt them. */
 const withoutFilters = (settings: Setting[]): Setting[] =>
@@ -92,14 +87,8 @@ export function writeConfig(gitDir: string, lending: Lending): void {
 
 /** Fills an empty `gitDir`, with a copy of the branches and tags. HEAD is at `head`, on `branch` if there is one. */
 function writeGitDirectory(gitDir: string, source: Repo, head: string, branch?: string): void {
-  const query = [
-    'for-each-ref',
-    '--format=%(objectname) %(refname) %(symref)',
-    'refs/heads',
-    'refs/remotes',
-    'refs/tags',
-  ];
-  const listing = git({ root: source.root, isSubmodule: true }, ['--git-dir', source.gitDir, ...query]);
+  const query = ['--git-dir', source.gitDir, 'for-each-ref', '--format=%(objectname) %(refname) %(symref)'];
+  const listing = git({ root: source.root, isSubmodule: true }, [...query, 'refs/heads', 'refs/remotes', 'refs/tags']);
   const refs = records(listing).map((line) => line.split(' '));
   const sparse = path.join(source.gitDir, 'info/sparse-checkout');
   const files: Record<string, string> = {

@@ -3,7 +3,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, statOrNothing, writeWhole } from '../base/files.js';
+import { listFolder, realPath, statOrNothing, writeWhole } from '../base/files.js';
 import { runTool } from '../base/process.js';
 import { isWithin } from '../fence/sandbox.js';
 import { records } from '../git/repo.js';
@@ -29,13 +29,11 @@ const listMoves = ({ to, origins, followed }: Relocation) =>
     ...origins.map((origin) => [origin, to] as const),
   ].sort(([a], [b]) => b.length - a.length);
 
-const followLinks = (place: string) => (fs.existsSync(place) ? fs.realpathSync(place) : place);
-
 /** The seat's counterpart of a place, also of one that is reached by way of another link, as after `npm link`. */
 export function findInSeat(place: string, relocation: Relocation): string | undefined {
   const [old, now] = listMoves(relocation).find(([folder]) => isWithin(folder, place)) ?? [];
   if (old && now) return now + place.slice(old.length);
-  return followLinks(place) === place ? undefined : findInSeat(followLinks(place), relocation);
+  return realPath(place) === place ? undefined : findInSeat(realPath(place), relocation);
 }
 
 /**
@@ -50,7 +48,7 @@ function aimLink(name: string, source: string, relocation: Relocation, isOutermo
   const own = findInSeat(led, relocation);
   const needsCopy = own
     ? !isWithin(from, led) && (own === link || !statOrNothing(from + own.slice(to.length)))
-    : isOutermost && (isDependency(from, name) || statOrNothing(followLinks(led))?.isFile());
+    : isOutermost && (isDependency(from, name) || statOrNothing(realPath(led))?.isFile());
   if (needsCopy && fs.existsSync(led)) {
     followed[name] = fs.realpathSync(led);
     return undefined;
@@ -159,15 +157,8 @@ async function find(places: string[], test: string[], signal: AbortSignal): Prom
 }
 
 /** The paths that have changed on either side since the stamps, and the folders above them. */
-async function findTouched({
-  from,
-  to,
-  names,
-  stamps,
-  skipsScan,
-  relocation,
-  signal,
-}: Mirroring): Promise<Set<string>> {
+async function findTouched(mirroring: Mirroring): Promise<Set<string>> {
+  const { from, to, names, stamps, skipsScan, relocation, signal } = mirroring;
   const present = names.filter((name) => statOrNothing(path.join(to, name)));
   const sides = [
     { stamp: stamps[1], root: to, name: '', inside: present },
@@ -215,16 +206,8 @@ export async function mirror(mirroring: Mirroring): Promise<string[]> {
     try {
       await runTool('cp', ['-pRP', source, target], { cwd: '/', env: { LC_ALL: 'C' }, signal });
     } finally {
-      const tests = [
-        '(',
-        '-type',
-        'l',
-        ...NAMES_A_PATH.flatMap((glob) => ['-o', '-path', glob]),
-        ')',
-        '!',
-        '-type',
-        'd',
-      ];
+      const named = NAMES_A_PATH.flatMap((glob) => ['-o', '-path', glob]);
+      const tests = ['(', '-type', 'l', ...named, ')', '!', '-type', 'd'];
       for (const file of relocation ? await find([target], tests, signal) : []) {
         const rest = file.slice(target.length);
         if (statOrNothing(file)?.isSymbolicLink()) await update(name + rest, source + rest);

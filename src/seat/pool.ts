@@ -7,7 +7,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listFolder, loadJson, remove, saveJson, statOrNothing } from '../base/files.js';
-import { platform } from '../fence/platform/index.js';
+import { isAlive, platform } from '../fence/platform/index.js';
 import { type Repo, tryGit } from '../git/repo.js';
 import { readSeatLabel } from '../record/layout.js';
 import type { SeatCheckout } from './checkout.js';
@@ -58,10 +58,9 @@ function lock(folder: string): string | undefined {
   for (const file of listFolder(locks).map((name) => path.join(locks, name))) {
     const holder = loadJson<{ pid: number; birth: string }>(file);
     if (!holder || file === own || !path.basename(file).startsWith(prefix)) continue;
-    const birth = platform.birth(holder.pid);
-    const isAlive = birth && (birth === holder.birth || [birth, holder.birth].includes('unknown'));
-    remove(isAlive ? own : file);
-    if (isAlive) return undefined;
+    const isHeld = isAlive(holder);
+    remove(isHeld ? own : file);
+    if (isHeld) return undefined;
   }
   return own;
 }

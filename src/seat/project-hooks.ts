@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, remove, saveJson, statOrNothing, writeWhole } from '../base/files.js';
+import { listFolder, realPath, remove, saveJson, statOrNothing, writeWhole } from '../base/files.js';
 import { EXIT, Failure, indent } from '../base/messages.js';
 import { runFenced } from '../fence/index.js';
 import { isWithin } from '../fence/sandbox.js';
@@ -19,11 +19,9 @@ import { bringHome } from './work.js';
 
 // Puts the project's hooks into a seat. They are copies, so that a hook that installs itself again writes there and not at home.
 
-const resolved = (file: string) => (fs.existsSync(file) ? fs.realpathSync(file) : file);
-
 /** Where a seat has what lies at `file` in the person's repository. Undefined for a file outside it. */
 function placeInSeat(home: Repo, seat: Repo, file: string): string | undefined {
-  const real = resolved(file);
+  const real = realPath(file);
   if (isWithin(home.commonDir, real)) return path.join(seat.gitDir, path.relative(home.commonDir, real));
   const root = [home.root, mainWorkTree(home)].find((each) => each && isWithin(each, real));
   return root && path.join(seat.root, path.relative(root, real));
@@ -56,7 +54,7 @@ function listUntrackedHooks(home: Repo, folder: string): string[] {
 /** Copies the hooks that the person has in `folder`, and gives the files that are new in the seat. */
 function copyHooks(home: Repo, seat: Repo, folder: string): string[] {
   const added: string[] = [];
-  for (const from of listUntrackedHooks(home, resolved(folder))) {
+  for (const from of listUntrackedHooks(home, realPath(folder))) {
     const parent = placeInSeat(home, seat, path.dirname(from));
     const to = parent && path.join(parent, path.basename(from));
     if (!to || !isReachable(seat, to)) continue;
@@ -64,7 +62,7 @@ function copyHooks(home: Repo, seat: Repo, folder: string): string[] {
     remove(to);
     fs.mkdirSync(parent, { recursive: true });
     // A script that is linked to may find its helpers, or the project, from its own place.
-    const target = fs.lstatSync(from).isSymbolicLink() && (placeInSeat(home, seat, from) ?? resolved(from));
+    const target = fs.lstatSync(from).isSymbolicLink() && (placeInSeat(home, seat, from) ?? realPath(from));
     if (target && fs.existsSync(target)) fs.symlinkSync(target, to);
     else fs.cpSync(from, to, { recursive: true, dereference: true });
   }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, loadJson, remove, saveJson, statOrNothing } from '../base/files.js';
+import { listFolder, loadJsonFiles, remove, saveJson, statOrNothing } from '../base/files.js';
 import { EXIT, Failure, indent, listOf } from '../base/messages.js';
 import { endLeftovers, type Handle } from '../fence/index.js';
 import { closeReader } from '../git/batch.js';
@@ -139,10 +139,7 @@ export class Seats {
       const seat = { root, gitDir, commonDir: gitDir, isSubmodule: true };
       held = { seat, lock };
       this.held.set(name, held);
-      const handles = listFolder(ownPath(seat, 'runner')).map((file) =>
-        loadJson<Handle>(ownPath(seat, 'runner', file)),
-      );
-      for (const handle of handles) if (handle) await endLeftovers(handle);
+      for (const handle of loadJsonFiles<Handle>(ownPath(seat, 'runner'))) await endLeftovers(handle);
     }
     closeReader(held.seat);
     return held.seat;

@@ -1,7 +1,7 @@
 // The rules `checks` and `proof`: which trials of a turn run, and what their results mean.
 
 import fs from 'node:fs';
-import { count, indent, listOf, type Problem, shortId } from '../base/messages.js';
+import { indent, lastLines, listOf, type Problem, shortId } from '../base/messages.js';
 import { isCode } from '../base/paths.js';
 import { listWithheld } from '../fence/env.js';
 import { listSecrets } from '../fence/secrets.js';
@@ -10,7 +10,8 @@ import { editTree, entryAt, listChanges } from '../git/trees.js';
 import { compareWorkTree, hiddenChanges, indexTree, uncommitted } from '../git/work-tree.js';
 import { say } from '../hooks/refuse.js';
 import { matcher, reachesInto } from '../protocol/globs.js';
-import { judgeResult, passes, spoiled, type Trial, type TrialResult, untried } from '../protocol/rules/trials.js';
+import type { Trial, TrialResult } from '../protocol/rules/trials.js';
+import { describeFlaky, judgeResult, passes, spoiled, untried } from '../protocol/rules/trials.js';
 import { findDiffBase } from '../record/history.js';
 import { askRunner, findRequestFolder } from '../record/requests.js';
 import type { Config } from '../schema/types.js';
@@ -107,14 +108,13 @@ const STACK_FRAME = /^[ \t]+at .*\n/gm;
 
 /** The end of a proof's output, to follow a sentence. */
 export function quoteOutput({ tail }: TrialResult): string {
-  const lines = tail.replace(STACK_FRAME, '').trimEnd().slice(-2000).split('\n').slice(-20).join('\n');
+  const lines = lastLines(tail.replace(STACK_FRAME, ''));
   return lines && `:\n${indent(lines, '  | ')}`;
 }
 
 function describeSuccess(trial: Trial, result: TrialResult): string | undefined {
   const { flaky, code } = result;
-  if (trial.rule === 'checks')
-    return flaky ? `the check \`${trial.command}\` is flaky: it passed after ${count(flaky, 'failure')}` : undefined;
+  if (trial.rule === 'checks') return flaky ? describeFlaky(trial.command, flaky) : undefined;
   if (trial.when !== 'raised') return undefined;
   return `the proof of ${trial.objection.id} fails, as it must (exit ${code})${quoteOutput(result)}`;
 }

@@ -3,10 +3,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { EXIT, Failure, listOf, Refusal, shortId } from '../base/messages.js';
-import { folderOf, HOME, isCode } from '../base/paths.js';
+import { folderOf, isCode } from '../base/paths.js';
 import { findHolders, findMergedInto, firstParentOf, isAncestor, listDefaultBranches, shortName } from '../git/refs.js';
 import { type Commit, findCommit, git, type Repo, readCommit } from '../git/repo.js';
-import { editTree, entryAt, listChanges } from '../git/trees.js';
+import { editTree, listChanges } from '../git/trees.js';
 import { indexTree, resolved, uncommitted } from '../git/work-tree.js';
 import { isUsers } from '../protocol/state.js';
 import { lastDispute } from '../record/history.js';
@@ -15,6 +15,7 @@ import { isRecordName, namedRecords } from '../record/records.js';
 import { findBases, judgeLine, listReviewBases, type Replayed, replay, replayBack } from '../record/replay.js';
 import { FOLLOWS, findBase, readNote, TASK_FROM } from '../record/review-base.js';
 import { chooseReviewConfig, isUnderConfig, snapshotWork } from '../record/review-config.js';
+import { withRecordOf } from '../record/same-change.js';
 
 /** A remote's branch that has commits which a landing replaced. */
 export interface Pushed {
@@ -150,7 +151,7 @@ async function planReview(
 
   if (isAmended) return { ...approved, kind: 'trailer', tree: head.tree, parents: head.parents, drops: head.id };
   // The review's own .disput/ may hold the person's private config.
-  const withCode = async (tree: string) => editTree(repo, review.tree, { [HOME]: await entryAt(repo, tree, HOME) });
+  const withCode = (tree: string) => withRecordOf(repo, review.tree, tree);
   const [tree, index] = [await withCode(head.tree), await withCode(indexTree(repo))];
   // A task that disput worded tells of the work as it first was, earlier commits included.
   const isWorded = readNote([turns[0]], TASK_FROM);

@@ -7,6 +7,7 @@ import { actorOf } from '../../protocol/roles.js';
 import { findKeptReview } from '../../record/catalog.js';
 import type { Base } from '../../record/review-base.js';
 import { snapshotWork } from '../../record/review-config.js';
+import { hasSameCode } from '../../record/same-change.js';
 import type { Listener, Stop } from '../../runner/events.js';
 import type { Replies } from '../../runner/review/author.js';
 import {
@@ -17,8 +18,7 @@ import {
   readReviewBase,
 } from '../../runner/review/record.js';
 import type { ReviewEnd, ReviewRequest } from '../../runner/review/review.js';
-import type { Work } from '../../runner/review/work.js';
-import { findOthersWork, findWork, hasSameCode, isMerged, optionOfReview } from '../../runner/review/work.js';
+import { findOthersWork, findWork, isMerged, optionOfReview, type Work } from '../../runner/review/work.js';
 import type { TurnFields } from '../../schema/types.js';
 import { questionOf } from '../../turns/skeleton.js';
 import { note } from '../command.js';

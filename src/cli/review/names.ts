@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { Option } from 'commander';
 import { Failure, oneLine, shellQuote } from '../../base/messages.js';
 import { numberOfRequest } from '../../forge/forge.js';
-import { localBranches, shortName } from '../../git/refs.js';
+import { localBranches, resolveId, shortName } from '../../git/refs.js';
 import { findCommit, openRepo, type Repo, readCommit, tryGit } from '../../git/repo.js';
 import type { Dispute } from '../../protocol/state.js';
 import { listKeptNames } from '../../record/catalog.js';
@@ -111,8 +111,8 @@ export const prOption = (description: string): Option => new Option('--pr <numbe
 export function nameReview(repo: Repo, { branch, pr }: Naming): string {
   if (pr !== undefined) return othersReview('pr', String(numberOfRequest(pr)));
   if (branch === undefined) return reviewedBranch(repo);
-  const commit = () => tryGit(repo, ['rev-parse', '-q', '--verify', '--end-of-options', branch]).stdout.trim();
-  const name = othersReview('branch', shortName(fullNameOf(repo, branch) || commit() || branch));
+
+  const name = othersReview('branch', shortName(fullNameOf(repo, branch) || resolveId(repo, branch) || branch));
   if (tryGit(repo, ['check-ref-format', reviewRef(name)]).code === 0) return name;
   throw new Failure(`"${branch}" is no branch or commit`, 'name one, as in: --branch origin/topic');
 }

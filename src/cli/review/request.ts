@@ -7,9 +7,10 @@ import { findSummary, findThread, postSummary, postThreads, readAuthorsReplies }
 import type { Repo } from '../../git/repo.js';
 import { changedAfter } from '../../protocol/ledger.js';
 import { findKeptReview } from '../../record/catalog.js';
+import { hasSameCode } from '../../record/same-change.js';
 import type { Reply } from '../../runner/review/author.js';
 import { findOpenReview, moveReview } from '../../runner/review/record.js';
-import { findOthersWork, hasSameCode, type Work } from '../../runner/review/work.js';
+import { findOthersWork, type Work } from '../../runner/review/work.js';
 import { assertUser, note } from '../command.js';
 import { groupFaults } from '../log/words.js';
 import { makeConfigFor, playCall, type ReviewOptions } from './call.js';

@@ -1,9 +1,10 @@
 // The runner's events in words, for the terminal, the log and the demo.
 
 import type { Usage } from '../../agents/adapter.js';
-import { count, dollars, EXIT, formatProblems, indent, oneLine, shellQuote, shortId } from '../../base/messages.js';
+import { dollars, EXIT, formatProblems, indent, oneLine, shellQuote, shortId } from '../../base/messages.js';
 import { shortName } from '../../git/refs.js';
 import { listMoves } from '../../protocol/ledger.js';
+import { describeFlaky } from '../../protocol/rules/trials.js';
 import type { ItemResult } from '../../runner/backlog/item-disputes.js';
 import type { RunOfAll } from '../../runner/backlog/run-all.js';
 import type { Result } from '../../runner/dispute.js';
@@ -165,11 +166,7 @@ function describeProgress(event: RunEvent): string | undefined {
 /** The line for an event, if it gets one. */
 export function describeEvent(event: RunEvent): { text: string; warning?: true } | undefined {
   if (event.type === 'warning') return { text: event.message, warning: true };
-  if (event.type === 'check-flaky')
-    return {
-      text: `the check \`${event.command}\` is flaky: it passed after ${count(event.failures, 'failure')}`,
-      warning: true,
-    };
+  if (event.type === 'check-flaky') return { text: describeFlaky(event.command, event.failures), warning: true };
   if (event.type === 'push-refused')
     return { text: `the fence refused ${event.participant}'s \`${event.command}\``, warning: true };
   const text = describeProgress(event);

@@ -1,4 +1,4 @@
-import { indent, lastLines, listOf, type Problem } from '../../base/messages.js';
+import { count, indent, lastLines, listOf, type Problem } from '../../base/messages.js';
 import { folderOf } from '../../base/paths.js';
 import type { Check, Config } from '../../schema/types.js';
 import { isBinding, isWaived, type Ledger, labelOf, type Objection } from '../ledger.js';
@@ -30,6 +30,9 @@ export const passes = ({ code, timedOut }: TrialResult): boolean => code === 0 &
 
 export const describeEnding = ({ code, timedOut }: TrialResult): string =>
   timedOut ? 'ran past limits.turn_seconds' : code === null ? 'was killed' : `exited ${code}`;
+
+export const describeFlaky = (command: string, failures: number): string =>
+  `the check \`${command}\` is flaky: it passed after ${count(failures, 'failure')}`;
 
 export const proofTrial = (dispute: string, objection: Objection, when: 'raised' | 'fixed' | 'later'): Trial => ({
   rule: 'proof',

@@ -1,6 +1,6 @@
 import { type Obstacle, Usage } from '../../agents/adapter.js';
 import { adapterFor } from '../../agents/index.js';
-import { count, indent, mask } from '../../base/messages.js';
+import { count, indent, lastLines, mask } from '../../base/messages.js';
 import type { Briefing } from '../../brief/facts.js';
 import type { DueTurn } from '../../record/state.js';
 import type { Limits, Participant } from '../../schema/types.js';
@@ -120,8 +120,7 @@ export class Attempts {
   private outOfAttempts(): Stop {
     const { next, number, config } = this.due;
     const { timedOut, code, tail = '' } = this.last?.ending ?? {};
-    const lines =
-      !this.last?.player.agent || code !== 0 ? tail.trimEnd().slice(-1000).split('\n').slice(-8).join('\n') : '';
+    const lines = !this.last?.player.agent || code !== 0 ? lastLines(tail, 8, 1000) : '';
     const message = `${next} did not play turn ${number} in ${count(config.limits.attempts, 'attempt')}`;
     const fix = [
       ...(lines ? [`its output ends:\n${indent(lines, '| ')}`] : []),

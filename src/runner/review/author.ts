@@ -1,14 +1,13 @@
 // The work as it is now becomes the author's turn.
 
 import { Failure, type Problem, Refusal } from '../../base/messages.js';
-import { HOME } from '../../base/paths.js';
 import type { Commit } from '../../git/repo.js';
-import { editTree, entryAt } from '../../git/trees.js';
+import { editTree } from '../../git/trees.js';
 import { answersOwed, changedAfter, copyAnswers } from '../../protocol/ledger.js';
 import { AUTHOR_ROLE } from '../../protocol/roles.js';
 import { passes, proofTrial } from '../../protocol/rules/trials.js';
 import { CHECKED_OUT, FOLLOWS } from '../../record/review-base.js';
-import { identifyCode } from '../../record/same-change.js';
+import { identifyCode, withRecordOf } from '../../record/same-change.js';
 import type { DueTurn } from '../../record/state.js';
 import type { Answer } from '../../schema/types.js';
 import { formatTurn, nextAfter } from '../../turns/skeleton.js';
@@ -82,7 +81,7 @@ export async function playAuthor(
   earlier: Answer[] = [],
 ): Promise<Commit | Obstacles> {
   const { repo } = run;
-  const code = await editTree(repo, work.tree, { [HOME]: await entryAt(repo, due.head.tree, HOME) });
+  const code = await withRecordOf(repo, work.tree, due.head.tree);
   const isRebased = (await readReviewBase(repo, due)).base !== work.base;
   const merging = isRebased ? [work.base] : [];
   const subject = { ...subjectOfTurn(due), tree: code, merging };

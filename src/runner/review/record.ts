@@ -12,13 +12,14 @@ import { namedRecords } from '../../record/records.js';
 import { type Candidate, listReviewBases, replayBack } from '../../record/replay.js';
 import { type Base, CHECKED_OUT, FOLLOWS, readNote } from '../../record/review-base.js';
 import { isUnderConfig } from '../../record/review-config.js';
+import { hasSameCode } from '../../record/same-change.js';
 import { type BranchState, type DueTurn, readStateAtCommit, requireDueTurn, stateAt } from '../../record/state.js';
 import { RECORD_PREFIX, wordMessage } from '../../turns/commit-turn.js';
 import { usersTurn } from '../../turns/skeleton.js';
 import { type Decision, decisionFields } from '../../turns/users-turn.js';
 import { judgeTurn, type Target, writeTurn } from '../accept.js';
 import type { Replies } from './author.js';
-import { hasSameCode, listChangedCode, nothingToReview, reviewRef, type Work } from './work.js';
+import { listChangedCode, nothingToReview, reviewRef, type Work } from './work.js';
 
 // Whether the work has an approval already.
 

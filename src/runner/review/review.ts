@@ -3,15 +3,16 @@
 import { parseDocument } from 'yaml';
 import { ADAPTERS } from '../../agents/index.js';
 import { Failure, findSecret, listOf } from '../../base/messages.js';
-import { CONFIG, HOME, turnFile } from '../../base/paths.js';
+import { CONFIG, turnFile } from '../../base/paths.js';
 import { killPoint } from '../../base/process.js';
 import { findCommit, type Repo, readCommit } from '../../git/repo.js';
-import { editTree, entryAt } from '../../git/trees.js';
+import { editTree } from '../../git/trees.js';
 import { answersOwed } from '../../protocol/ledger.js';
 import { approvers } from '../../protocol/roles.js';
 import { passes, proofTrial, type TrialResult } from '../../protocol/rules/trials.js';
 import { readNote, TASK_FROM } from '../../record/review-base.js';
 import { isUnderConfig } from '../../record/review-config.js';
+import { hasSameCode, withRecordOf } from '../../record/same-change.js';
 import { type BranchState, type DueTurn, requireDueTurn } from '../../record/state.js';
 import type { Answer, Config, Turn } from '../../schema/types.js';
 import { usersTurn } from '../../turns/skeleton.js';
@@ -35,7 +36,7 @@ import {
   reviewTarget,
   writeUsersTurn,
 } from './record.js';
-import { hasSameCode, listChangedCode, nothingToReview, reviewRef, type Work } from './work.js';
+import { listChangedCode, nothingToReview, reviewRef, type Work } from './work.js';
 
 export interface ReviewRequest extends Replies {
   work: Work;
@@ -222,7 +223,7 @@ export async function playReview(run: Run, request: ReviewRequest): Promise<Revi
 export async function tryReviewProof(run: Run, due: DueTurn, work: Work, id: string): Promise<TrialResult> {
   const objection = due.ledger.objections.find((each) => each.id === id);
   if (!objection?.proof) throw new Failure(objection ? `${id} has no proof` : `this review has no objection ${id}`);
-  const tree = await editTree(run.repo, work.tree, { [HOME]: await entryAt(run.repo, due.head.tree, HOME) });
+  const tree = await withRecordOf(run.repo, work.tree, due.head.tree);
   const subject = { ...subjectOfTurn(due), participant: AUTHOR, tree };
   return run.checks.tryProof(subject, proofTrial(due.dispute.name, objection, 'later'));
 }

@@ -10,7 +10,7 @@ import { isCommitting, mergeHeads, operationOf, resolved } from '../../git/work-
 import { REFS } from '../../record/layout.js';
 import { type Base, findBase, type WorkTip } from '../../record/review-base.js';
 import { type ChosenConfig, chooseReviewConfig, snapshotWork } from '../../record/review-config.js';
-import { identifyCode } from '../../record/same-change.js';
+import { hasSameCode } from '../../record/same-change.js';
 import { readCheckout } from '../../record/state.js';
 
 /** `branch` is the review's name. */
@@ -41,9 +41,6 @@ export const optionOfReview = (name: string): string[] | undefined =>
 export const reviewRef = (branch: string): string => `${REFS.reviews}/${branch}`;
 
 export const reviewedBranch = (repo: Repo): string => shortName(currentBranch(repo) ?? 'HEAD');
-
-export const hasSameCode = async (repo: Repo, a: string, b: string): Promise<boolean> =>
-  (await identifyCode(repo, a)) === (await identifyCode(repo, b));
 
 export async function listChangedCode(repo: Repo, { base, tree }: Pick<Work, 'base' | 'tree'>): Promise<string[]> {
   const changes = await listChanges(repo, tree, [(await readCommit(repo, base)).tree]);
