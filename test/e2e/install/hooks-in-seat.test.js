@@ -57,10 +57,12 @@ test('a hook that hangs, wants a terminal or refuses is told apart', async () =>
   }
 });
 
-(gitIsAtLeast('2.54') ? test : test.skip)("a hook that git's config defines runs too", async () => {
-  const define = 'git config hook.lint.event pre-commit && git config hook.lint.command ./lint';
-  await assert.rejects(passInSeat(withHooks({ lint: LINT }, define), BAD), { exitCode: 1, fix: /\+BAD/ });
-});
+// .ci/run runs this folder again on the newest git.
+if (gitIsAtLeast('2.54'))
+  test("a hook that git's config defines runs too", async () => {
+    const define = 'git config hook.lint.event pre-commit && git config hook.lint.command ./lint';
+    await assert.rejects(passInSeat(withHooks({ lint: LINT }, define), BAD), { exitCode: 1, fix: /\+BAD/ });
+  });
 
 for (const [where, files, setUp, cheat = 'true'] of [
   ['a tracked folder', { 'hooks/pre-commit': LINT }, 'git config core.hooksPath hooks'],
