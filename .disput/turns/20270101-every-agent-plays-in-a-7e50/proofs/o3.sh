@@ -1,0 +1,1 @@
+npm run -s build >/dev/null && node test/e2e/runner/built-by-check.test.js
