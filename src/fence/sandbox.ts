@@ -98,7 +98,7 @@ const CREDENTIAL_VARIABLES = [
   ...['GOOGLE_APPLICATION_CREDENTIALS', 'KUBECONFIG', 'GH_CONFIG_DIR'],
 ];
 /** The runner's commit runs the hooks that these hold, outside the sandbox. */
-const HOOK_MANAGERS = /^(\.husky|\.githooks|\.?lefthook.*|\.pre-commit-config\.yaml|\.?simple-git-hooks\..*)$/;
+export const HOOK_MANAGERS = /^(\.husky|\.githooks|\.?lefthook.*|\.pre-commit-config\.yaml|\.?simple-git-hooks\..*)$/;
 /** In an agent CLI's own folder, what it would obey the next time that the person starts it. */
 const CLI_SETTINGS =
   /^(settings.*|.*config\.toml|opencode\.jsonc?|\.env|.*\.md|hooks.*|trusted.*|policies|(plugin|skill|agent|command|extension|rule|tool)s?)$/;
@@ -198,6 +198,8 @@ function sandboxSettings(options: FenceOptions, shared: string, runtime: string)
   );
   const label = readSeatLabel(place);
   const hidden = label?.untrusted ? hideFromStranger(place, label.origins, needs?.writes ?? [], runtime) : undefined;
+  // The other seats, and what `setup` made, have copies of what `deny_read` names.
+  const pool = label && !hidden && lists.deny_read?.length ? [path.resolve(place.root, '../../..')] : [];
   // Claude Code's MCP servers are in a file that it also uses for its state.
   const settings = [...entriesOf(needs?.writes ?? [], CLI_SETTINGS), ...(hidden ? ['~/.claude.json'] : [])];
   const readOnly = existing([...git, ...settings].map(absolute));
@@ -211,10 +213,10 @@ function sandboxSettings(options: FenceOptions, shared: string, runtime: string)
         ...credentials(env),
         keyFolder(),
         ...listKeyFiles(place),
-        ...(hidden?.deny ?? []),
+        ...(hidden?.deny ?? pool),
         ...(lists.deny_read ?? []),
       ].map(absolute),
-      allowRead: hidden?.allow,
+      allowRead: hidden?.allow ?? pool.map(() => path.resolve(place.root, '../../private')),
     },
   };
 }

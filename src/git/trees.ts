@@ -60,32 +60,22 @@ export async function editTree(
   tree: string | undefined,
   files: Record<string, FileContent | Entry>,
 ): Promise<string> {
-  const before = await readTree(repo, tree);
-  const entries = new Map(before);
-  const inside = new Map<string, Record<string, FileContent | Entry>>();
-  const keyOf = (name: string) => Buffer.from(name).toString('latin1');
-  for (const [file, content] of Object.entries(files)) {
-    const [name = '', ...rest] = file.split('/');
-    if (rest.length) inside.set(name, { ...inside.get(name), [rest.join('/')]: content });
-    else if (!content) entries.delete(keyOf(name));
-    else if ('id' in content) entries.set(keyOf(name), content);
-    else {
-      const id = git(repo, ['hash-object', '-w', '--stdin'], { input: content.bytes });
-      entries.set(keyOf(name), { mode: content.executable ? '100755' : '100644', id });
-    }
-  }
-  for (const [name, below] of inside) {
-    const was = entries.get(keyOf(name));
-    const id = await editTree(repo, isTree(was) ? was.id : undefined, below);
-    // No index can hold an empty folder.
-    if ((await readTree(repo, id)).size) entries.set(keyOf(name), { mode: '40000', id });
-    else entries.delete(keyOf(name));
-  }
-  const isKept = ([key, { id, mode }]: [string, Entry]) => before.get(key)?.id === id && before.get(key)?.mode === mode;
-  if (tree && entries.size === before.size && [...entries].every(isKept)) return tree;
-  const typeOf = ({ mode }: Entry) => (mode === '40000' ? 'tree' : mode === '160000' ? 'commit' : 'blob');
-  const listing = [...entries].map(([key, entry]) => `${entry.mode} ${typeOf(entry)} ${entry.id}\t${key}\0`);
-  return git(repo, ['mktree', '-z', '--missing'], { input: Buffer.from(listing.join(''), 'latin1') });
+  const isAsWanted = async ([file, content]: [string, FileContent | Entry]) =>
+    (!content || 'id' in content) && same(content, await entryAt(repo, tree, file));
+  if (tree && (await Promise.all(Object.entries(files).map(isAsWanted))).every(Boolean)) return tree;
+  const commands = Object.entries(files).flatMap(([file, content]) => {
+    const name = `"${file.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+    if (!content) return [`D ${name}\n`];
+    if ('id' in content) return [`M ${content.mode} ${content.id} ${name}\n`];
+    const mode = content.executable ? '100755' : '100644';
+    return [`M ${mode} inline ${name}\ndata ${Buffer.byteLength(content.bytes)}\n`, content.bytes, '\n'];
+  });
+  // One git writes every blob and folder. It asks for a commit, whose ref is never made since it is reset.
+  const start = `commit refs/disput/edit\ncommitter <> 0 +0000\ndata 0\n${tree ? `M 040000 ${tree} ""\n` : ''}`;
+  const stream = [start, ...commands, 'ls ""\n\nreset refs/disput/edit\n'];
+  const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
+  const listed = git(repo, ['-c', 'core.ignoreCase=false', 'fast-import', '--quiet'], { input });
+  return /^040000 tree (\w+)/.exec(listed)?.[1] ?? git(repo, ['mktree'], { input: '' });
 }
 
 export interface Entry {

@@ -1,5 +1,5 @@
 import { folderOf, inDispute, TURNS, turnNumber } from '../base/paths.js';
-import { firstParentOf, revList } from '../git/refs.js';
+import { firstParentOf } from '../git/refs.js';
 import { type Commit, findCommit, git, type Repo, readCommit, records, tryGit } from '../git/repo.js';
 import { entryAt, isTree, readTree } from '../git/trees.js';
 import { turnNames } from '../protocol/state.js';
@@ -49,8 +49,9 @@ export async function findDiffBase(repo: Repo, head: string): Promise<string | u
   const [dispute] = (await stateAt(repo, (await findCommit(repo, head))?.tree)).open;
   if (!dispute) return undefined;
   // While a dispute is open, each first parent is a turn.
-  const ids = revList(repo, '--first-parent', `--max-count=${dispute.last + 1}`, head);
-  const commits = await Promise.all(ids.map((id) => readCommit(repo, id)));
+  const commits: Commit[] = [];
+  for (let commit = await findCommit(repo, head); commit; commit = await firstParentOf(repo, commit.id))
+    if (commits.unshift(commit) > dispute.last) break;
   return findDiffStart(repo, new Map(commits.entries()), dispute.turns[0]);
 }
 

@@ -11,7 +11,7 @@ import { currentBranch, isAncestor, shortName } from '../git/refs.js';
 import { type Commit, findCommit, git, openRepo, type Repo, readCommit, tryGit } from '../git/repo.js';
 import { alignSubmodules } from '../git/submodules.js';
 import { listChanges, withOwnIndex } from '../git/trees.js';
-import { findStaleLocks, listWorktrees, stageFiles } from '../git/work-tree.js';
+import { findStaleLocks, headBranch, listWorktrees, stageFiles } from '../git/work-tree.js';
 import { findLeaks } from '../hooks/refuse.js';
 import { type Judgement, judge } from '../protocol/judge.js';
 import { type Actor, actorOf } from '../protocol/roles.js';
@@ -103,7 +103,8 @@ async function moveCheckout(run: Run, place: Repo, branch: string, from: Commit 
 /** Moves the target from one commit to another. An edit of the person's that is in the way stops it. */
 export async function moveTarget(run: Run, { ref, isReview }: Target, from: Commit | undefined, to: Commit) {
   const { repo } = run;
-  const folder = !isReview && listWorktrees(repo).find(({ branch }) => branch === ref)?.folder;
+  const findFolder = () => listWorktrees(repo).find(({ branch }) => branch === ref)?.folder;
+  const folder = !isReview && (headBranch(repo) === ref ? repo.root : findFolder());
   if (folder && fs.existsSync(folder))
     await moveCheckout(run, folder === repo.root ? repo : openRepo(folder), ref, from, to);
   else unguarded(repo, ['update-ref', '--create-reflog', '-m', 'disput: turn', ref, to.id, from?.id ?? '']);

@@ -3,12 +3,20 @@ import { Refusal } from '../base/messages.js';
 import { isCode, isProof } from '../base/paths.js';
 import { type Repo, readCommit } from '../git/repo.js';
 import { entryAt, readBytes } from '../git/trees.js';
-import { judgeResult, passes, spoiled, type Trial, type TrialResult } from '../protocol/rules/trials.js';
+import { ledgerOf } from '../protocol/ledger.js';
+import {
+  judgeResult,
+  passes,
+  spoiled,
+  standingTrials,
+  type Trial,
+  type TrialResult,
+} from '../protocol/rules/trials.js';
 import { findDiffBase } from '../record/history.js';
 import { identifyCode, withRecordOf } from '../record/same-change.js';
 import { type DueTurn, requireBranch, stateAt } from '../record/state.js';
 import type { Config } from '../schema/types.js';
-import { passProjectHooks } from '../seat/project-hooks.js';
+import { assertHooksUnchanged, passProjectHooks } from '../seat/project-hooks.js';
 import { type Seats, SetupFailure } from '../seat/seats.js';
 import { runTrial, type TrialSetting } from '../seat/trial.js';
 import { judgeTrials, placeTest, type TrialAnswer, type TrialGround } from '../seat/trials.js';
@@ -50,6 +58,12 @@ async function identifyTrial(repo: Repo, tree: string, trial: Trial): Promise<st
   return `${code}\0proof ${script?.id} ${READS_NEIGHBOURS.test(text) ? `${trial.file} ${folder?.id}` : ''}`;
 }
 
+function listChecksBefore(config: Config, trial: Trial) {
+  const checks = standingTrials('', ledgerOf([], config), config).filter((each) => each.rule === 'checks');
+  const index = checks.findIndex(({ command }) => trial.rule === 'checks' && command === trial.command);
+  return checks.slice(0, Math.max(index, 0));
+}
+
 /**
  * Runs checks, proofs and the project's hooks for the runner, one at a time, in a seat that no agent has. Each trial runs
  * once for each state of the code. The results are in memory only, where no agent can forge one.
@@ -58,7 +72,8 @@ export class Checks {
   private readonly results = new Map<string, TrialResult>();
   private readonly inTurn = limitTo(1);
   /** The seat, while only checks have run there and passed. The next check may use what they built, as it may by hand. */
-  private checked?: { content: string; seat: Repo };
+  private checked?: { content: string; seat: Repo; ran: string[] };
+  private readonly passedChecks = new Set<string>();
   /** The checks that were seen to fail without the dispute's changes too. */
   readonly failingAtBase = new Set<string>();
 
@@ -106,17 +121,24 @@ export class Checks {
       const known = this.results.get(key);
       if (known && isFinal(known)) return known;
       const content = `${subject.head} ${tree}`;
-      const goesOn = trial.rule === 'checks' && this.checked?.content === content;
-      const seat = (goesOn && this.checked?.seat) || (await this.openSeat({ ...subject, tree }));
+      const goesOn = trial.rule === 'checks' && this.checked?.content === content && this.checked;
+      const { seat, ran } = goesOn || { seat: await this.openSeat({ ...subject, tree }), ran: [] as string[] };
       this.checked = undefined;
       const command = trial.rule === 'checks' ? trial.command : trial.file;
-      const result = await during(emit, { doing: 'check', command }, () =>
-        runTrial(seat, subject.config, trial, setting),
-      );
+      const start = (each: Trial, command: string) =>
+        during(emit, { doing: 'check', command }, () => runTrial(seat, subject.config, each, setting));
+      // An earlier check that is known to pass still has to build in this seat.
+      for (const earlier of listChecksBefore(subject.config, trial))
+        if (this.passedChecks.has(earlier.command) && !ran.includes(earlier.command)) {
+          await start(earlier, earlier.command);
+          ran.push(earlier.command);
+        }
+      const result = await start(trial, command);
       if (result.flaky) emit({ type: 'check-flaky', command, failures: result.flaky });
       const edited = (await listEdits(repo, seat)).filter((file) => isCode(file) || isProof(file));
       if (edited.length || setting.signal.aborted) return { ...result, edited };
-      if (trial.rule === 'checks' && passes(result)) this.checked = { content, seat };
+      if (trial.rule === 'checks' && passes(result)) this.checked = { content, seat, ran: [...ran, command] };
+      if (this.checked) this.passedChecks.add(command);
       this.results.set(key, result);
       return result;
     });
@@ -180,6 +202,7 @@ export class Checks {
     const { repo, signal } = this.run;
     return this.inTurn(async () => {
       const seat = await this.openSeat(subject);
+      if (subject.config.guardrails.sandbox && subject.participant !== 'user') assertHooksUnchanged(repo, seat);
       return passProjectHooks(repo, seat, { config: subject.config, merging: subject.merging, message, env, signal });
     });
   }

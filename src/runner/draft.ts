@@ -18,6 +18,7 @@ import { checkSignature } from '../record/signature.js';
 import type { DueTurn } from '../record/state.js';
 import { readTurn } from '../schema/turn.js';
 import type { Participant, Turn } from '../schema/types.js';
+import { retireSeat } from '../seat/pool.js';
 import { takeWork } from '../seat/work.js';
 import { RECORD_PREFIX } from '../turns/commit-turn.js';
 import { belongsTo, completeTurn, editDraft, fillDraft, locateInDraft, requireDraft } from '../turns/complete.js';
@@ -28,28 +29,28 @@ import { changeState, type Draft, readState, type SeatInUse } from './state.js';
 
 // A writer's partial work stays in its seat. When the dispute has gone on without it, it is carried over or set aside.
 
-/** The files of a seat that an earlier run left, unless that has served another turn since. */
-async function readLeft(
-  { repo }: Pick<Run, 'repo'>,
-  { branch }: Target,
-  { root, head }: SeatInUse,
-): Promise<string | undefined> {
+/** The work in a seat that an earlier run left, unless that has served another turn since, or no commit can hold it. */
+async function readLeft({ repo, emit }: Pick<Run, 'repo' | 'emit'>, { branch }: Target, { root, head }: SeatInUse) {
   const gitDir = path.join(root, '.git');
   const seat = { root, gitDir, commonDir: gitDir };
   const label = readSeatLabel(seat);
   if (label?.head !== head || label.branch !== branch || !(await findCommit(repo, head))) return undefined;
-  return (await takeWork(repo, seat).catch(() => undefined))?.files;
+  return takeWork(repo, seat).catch(({ message }: Error) => {
+    emit({ type: 'warning', message: `${message}, so the partial work is kept as it is, in ${retireSeat(seat)}` });
+    return undefined;
+  });
 }
 
-/** The left code on top of the turn that is due now. If other turns have changed the code, it goes to a rescue ref instead. */
+/** The left code on top of the turn that is due now. A merge, or code that other turns have changed, goes to a rescue ref. */
 export async function carryOver(run: Run, target: Target, left: SeatInUse, due: DueTurn): Promise<string | undefined> {
   const { repo } = run;
-  const files = await readLeft(run, target, left);
+  const { files, head = left.head, merging = [] } = (await readLeft(run, target, left)) ?? {};
   if (!files) return undefined;
+  const isMerge = merging.length > 0 || (head !== left.head && (await readCommit(repo, head)).parents.length > 1);
   const [was, now, own] = await Promise.all(
     [(await readCommit(repo, left.head)).tree, due.head.tree, files].map((tree) => identifyCode(repo, tree)),
   );
-  if (was !== now) return void (await setAside(run, due.next, left.head, files));
+  if (was !== now || isMerge) return void (await setAside(run, due.next, left.head, files));
   return own === now ? undefined : withRecordOf(repo, files, due.head.tree);
 }
 
@@ -61,8 +62,8 @@ export async function setPartialWorkAside(
 ): Promise<void> {
   for (const [name, left] of Object.entries(readState(run.repo, target.ref).seats)) {
     if (name === next || !left.writes) continue;
-    const files = await readLeft(run, target, left);
-    if (files) await setAside(run, name, left.head, files);
+    const work = await readLeft(run, target, left);
+    if (work) await setAside(run, name, left.head, work.files);
     changeState(run.repo, target.ref, ({ seats }) => delete seats[name]);
   }
 }

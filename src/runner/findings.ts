@@ -5,11 +5,11 @@ import path from 'node:path';
 import type { Document } from 'yaml';
 import { statOrNothing } from '../base/files.js';
 import { count, MAX_BYTES, type Problem, Refusal, sourceOf } from '../base/messages.js';
-import { folderOf } from '../base/paths.js';
+import { folderOf, isProof } from '../base/paths.js';
 import { readChange } from '../brief/change.js';
 import { type Commit, type Repo, readCommit } from '../git/repo.js';
 import { listSubmodules } from '../git/submodules.js';
-import { type Entry, editTree, entryAt, type FileContent, readEntry, readFile } from '../git/trees.js';
+import { type Entry, editTree, entryAt, type FileContent, listChanges, readBytes, readEntry } from '../git/trees.js';
 import { listProofs, testCopyOf } from '../protocol/ledger.js';
 import { isAmongPaths, isPlanning } from '../protocol/next.js';
 import { parsePlace } from '../protocol/place.js';
@@ -21,6 +21,7 @@ import { readWorkFile } from '../record/work-file.js';
 import type { Evidence, RaisedObjection, Turn } from '../schema/types.js';
 import { quoteOutput } from '../seat/trials.js';
 import { editDraft, fillDraft, setUnread } from '../turns/complete.js';
+import { findTieToPlace } from '../turns/move-proofs.js';
 import { judgeProposal, type Target } from './accept.js';
 import { subjectOfTurn } from './checks.js';
 import { propose, readDraftFile, writeFiles } from './draft.js';
@@ -132,19 +133,20 @@ async function dropProofs(repo: Repo, due: DueTurn, tree: string, proofs: string
   return editTree(repo, tree, { ...gone, [due.file]: { bytes } });
 }
 
-/** A proof that names the seat would go on testing the approver's copy of the code, whatever the writer does. */
-async function findSeatInProof(
-  { run, seat }: Sitting,
-  tree: string,
-  files: (string | undefined)[],
-): Promise<Problem[]> {
-  const sources = await Promise.all(files.map((file) => (file ? readFile(run.repo, tree, file) : undefined)));
-  const fix = 'use paths from the root of the repository, and $DISPUT_PROOFS for helpers';
-  return sources.flatMap((source) =>
-    source && Buffer.from(source.bytes).includes(seat.root)
-      ? { rule: 'proof' as const, message: 'this names your seat', file: source.file, fix }
-      : [],
-  );
+/**
+ * A proof that names the seat would go on testing the approver's copy of the code, whatever the writer does. One that counts on
+ * its own place could, once it is moved, run another approver's helper. The same holds for the draft's helpers and tests.
+ */
+async function findFixedPaths({ run: { repo }, due, seat }: Sitting, tree: string): Promise<Problem[]> {
+  const folder = `${folderOf(due.dispute.name)}/proofs`;
+  const fix = 'use paths from the root of the repository for its code, and $DISPUT_PROOFS for helpers';
+  const problems: Problem[] = [];
+  for (const { path: file } of await listChanges(repo, tree, [due.head.tree])) {
+    const text = isProof(file) ? (await readBytes(repo, tree, file)).toString() : '';
+    const message = text.includes(seat.root) ? 'this names your seat' : findTieToPlace(text, folder, file);
+    if (message) problems.push({ rule: 'proof', message, file, fix });
+  }
+  return problems;
 }
 
 /**
@@ -165,9 +167,16 @@ export async function examineFindings(
   const raised = trials.flatMap((trial) => (trial.rule === 'proof' && trial.when === 'raised' ? [trial] : []));
   const subject = { ...subjectOfTurn(due), tree, signal };
   const [notes, problems, unfit] = [[] as string[], [] as Problem[], [] as string[]];
+  const fixedPaths = await findFixedPaths(sitting, tree);
+  if (fixedPaths.length && !isLast) throw new Refusal(fixedPaths);
+  if (fixedPaths.length && raised.length) {
+    // Any proof may use a helper.
+    const ownerOf = (file?: string) => raised.find((trial) => [trial.file, trial.test?.file].includes(file));
+    const dropped = fixedPaths.flatMap(({ file }) => ownerOf(file) ?? raised).map(({ objection }) => objection.proof);
+    return examineFindings(sitting, target, await dropProofs(repo, due, tree, dropped as string[]));
+  }
   for (const trial of raised) {
-    const named = await findSeatInProof(sitting, tree, [trial.file, trial.test?.file]);
-    const answer = named.length ? { notes: [], problems: named } : await checks.judge(subject, [trial]);
+    const answer = await checks.judge(subject, [trial]);
     notes.push(...answer.notes);
     problems.push(...answer.problems);
     // One that passes says that the fault may not be there, and that is no reason to pass the objection on.

@@ -11,7 +11,7 @@ import { BACKLOG, folderOf, isProof, isTurnFile } from '../base/paths.js';
 import { planParts } from '../brief/change.js';
 import type { Briefing } from '../brief/facts.js';
 import { git, type Repo, readCommit } from '../git/repo.js';
-import type { FileContent } from '../git/trees.js';
+import type { Entry, FileContent } from '../git/trees.js';
 import { editTree, entryAt, listChanges, nameOf, readBytes, readFile, readTree } from '../git/trees.js';
 import { listProofs, nextObjectionId } from '../protocol/ledger.js';
 import { listRoundSoFar, listUnread } from '../protocol/next.js';
@@ -22,7 +22,7 @@ import { readWorkFile } from '../record/work-file.js';
 import { frontMatterOf, readTurn } from '../schema/turn.js';
 import type { Participant, RaisedObjection, Turn } from '../schema/types.js';
 import { editDraft, setUnread } from '../turns/complete.js';
-import { followMove, placeProofs, renameFile, renameIds, renameProofPaths } from '../turns/move-proofs.js';
+import { placeProofs, renameFile, renameIds, renameProofPaths } from '../turns/move-proofs.js';
 import { findKeptDraft, keepDraft, readDraftFile, writeFiles } from './draft.js';
 import { interruption } from './events.js';
 import { Play, type Table } from './play.js';
@@ -97,14 +97,11 @@ async function renumber(
     if (!turn.question) fields.set('next', due.next);
   }) as string;
   const bodyStart = edited.length - (frontMatterOf(source).value?.body.length ?? 0);
-  const files: Record<string, FileContent> = {
+  const files: Record<string, FileContent | Entry> = {
     [due.file]: { bytes: edited.slice(0, bodyStart) + inProse(edited.slice(bodyStart)) },
   };
-  for (const [file, text] of Object.entries(own)) {
-    const moved = renameFile(file, names);
-    const executable = (await entryAt(repo, draft.tree, `${folder}/${file}`))?.mode === '100755';
-    files[`${folder}/${moved}`] = { bytes: Buffer.from(followMove(text, folder, file, moved), 'latin1'), executable };
-  }
+  for (const file of Object.keys(own))
+    files[`${folder}/${renameFile(file, names)}`] = await entryAt(repo, draft.tree, `${folder}/${file}`);
   if (backlog) {
     const ours = (await readBytes(repo, onto, BACKLOG)).toString();
     files[BACKLOG] = { bytes: mergeBacklog(repo, ours, backlog, inProse) };

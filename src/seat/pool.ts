@@ -34,7 +34,8 @@ export interface SeatState {
   followed: Record<string, string>;
 }
 
-export const digest = (text: string): string => createHash('sha1').update(text).digest('hex').slice(0, 16);
+export const digest = (content: string | Buffer): string =>
+  createHash('sha1').update(content).digest('hex').slice(0, 16);
 export const folderOfSeat = (seat: Repo): string => path.resolve(seat.root, '..', '..');
 export const stateFile = (folder: string): string => path.join(folder, 'state.json');
 /** Exists as long as the seat may have private copies. It holds the settings of the remotes, which may have credentials. */
@@ -104,6 +105,13 @@ export function discard(pool: string, place: string): void {
     makeWritable(place);
     fs.renameSync(place, path.join(pool, `.trash-${randomUUID()}`));
   } else fs.unlinkSync(place);
+}
+
+/** Moves a seat's files to where no later seat and no tidying touches them, and gives that place. */
+export function retireSeat(seat: Repo): string {
+  const place = path.join(folderOfSeat(seat), '..', `.kept-${randomUUID()}`);
+  fs.renameSync(seat.root, place);
+  return place;
 }
 
 /** Go's module cache, for one, makes folders that nobody may write to. */

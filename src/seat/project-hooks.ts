@@ -3,9 +3,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { listFolder, realPath, remove, saveJson, statOrNothing, writeWhole } from '../base/files.js';
-import { EXIT, Failure, indent } from '../base/messages.js';
+import { EXIT, Failure, indent, listOf } from '../base/messages.js';
 import { runFenced } from '../fence/index.js';
-import { isWithin } from '../fence/sandbox.js';
+import { HOOK_MANAGERS, isWithin } from '../fence/sandbox.js';
 import type { FenceResult } from '../fence/types.js';
 import { formatSettings, isGitAtLeast, listConfigHooks, listOwnSettings, mainWorkTree } from '../git/config.js';
 import { type GitPlace, git, type Repo, records } from '../git/repo.js';
@@ -80,7 +80,9 @@ const NOT_FOR_HOOKS =
   /^(core\.(?!whitespace|comment)|hook\.disput-|(include|includeif|extensions|index|feature|gc|maintenance|submodule|filter|lfs|remote|url|http|credential|push)\.)/;
 
 function listPresent(home: Repo, folder: string): Hook[] {
-  const defined = listConfigHooks(home).filter(({ name }) => !name.startsWith('disput-') && isGitAtLeast(home, '2.54'));
+  const defined = isGitAtLeast(home, '2.54')
+    ? listConfigHooks(home).filter(({ name }) => !name.startsWith('disput-'))
+    : [];
   const isPresent = (hook: string) =>
     fs.existsSync(path.join(folder, hook)) || defined.some(({ event }) => event === hook);
   return (Object.keys(HOOKS) as Hook[]).filter(isPresent);
@@ -90,6 +92,20 @@ function listPresent(home: Repo, folder: string): Hook[] {
 export function hasProjectHooks(home: Repo): boolean {
   const folder = findHooksFolder(home);
   return (isWithin(home.root, folder) && !isWithin(home.commonDir, folder)) || listPresent(home, folder).length > 0;
+}
+
+/** The hooks run outside the sandbox, so what a sandboxed agent has staged must leave them and their settings alone. */
+export function assertHooksUnchanged(home: Repo, seat: Repo): void {
+  const folder = findHooksFolder(home);
+  const places = [folder, ...Object.keys(HOOKS).map((hook) => path.join(folder, hook))]
+    .flatMap((each) => placeInSeat(home, seat, each) ?? [])
+    .flatMap((each) => path.relative(seat.root, each) || []);
+  const isHook = (file: string) =>
+    HOOK_MANAGERS.test(file.split('/')[0] ?? '') || places.some((each) => isWithin(each, file) || isWithin(file, each));
+  const changed = records(git(seat, ['diff-index', '--cached', '--name-only', '-z', 'HEAD']), '\0').filter(isHook);
+  const fix = 'undo that change, and ask the user to make it';
+  if (changed.length)
+    throw new Failure(`${listOf(changed)} would run outside the sandbox, as a hook`, fix, EXIT.broken);
 }
 
 interface HookOptions {

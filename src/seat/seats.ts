@@ -152,12 +152,15 @@ export class Seats {
   }
 
   private async resume(opening: Opening): Promise<void> {
-    const { state } = opening;
+    const { state, seating } = opening;
     for (const each of state.checkout ? allCheckouts(state.checkout) : [])
       if (statOrNothing(path.join(each.root, '.git'))?.isDirectory()) await checkOut(opening, each);
     this.label(opening);
-    const isMissing = (name: string) => !statOrNothing(path.join(state.root, name));
-    await this.copy(opening, state.privateCopies.filter(isMissing), 'resumed');
+    const missing = state.privateCopies.filter((name) => !statOrNothing(path.join(state.root, name)));
+    // `setup` makes its files again in a spare seat, since here it could overwrite the partial work.
+    const spare = { ...seating, name: `${seating.name}_setup`, tree: state.checkout?.tree, resume: false };
+    const source = missing.length && seating.config.setup.length ? await this.open(spare) : this.home;
+    await this.copy(opening, missing, 'resumed', source.root);
   }
 
   private async update(opening: Opening): Promise<void> {
@@ -211,11 +214,10 @@ export class Seats {
     for (const name of found.untracked) prune(name);
   }
 
-  private async copy(opening: Opening, names: string[], stamp: string): Promise<void> {
+  private async copy(opening: Opening, names: string[], stamp: string, from = this.home.root): Promise<void> {
     const { top, folder, origins, state, seating, signal } = opening;
     const skipsScan = !seating.participant && this.scanned.has(folder);
-    const { root: from } = this.home;
-    const relocation = { from, to: top, origins, followed: state.followed };
+    const relocation = { from, to: top, origins: [...origins, from], followed: state.followed };
     const stamps = ['read', 'written'].map((side) => path.join(folder, `${stamp}.${side}`)) as [string, string];
     const unread = await mirror({ from, to: top, names, stamps, skipsScan, pool: this.pool, relocation, signal });
     this.scanned.add(folder);

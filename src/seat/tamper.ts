@@ -79,8 +79,8 @@ function fingerprint(
   if (isGuarded) others.push(sharedPath(repo, 'guard.v8'), sharedPath(repo, 'paths'));
   // Git runs no sample, nor a hook that a manager has displaced.
   for (const file of [...hooks, ...others].filter((each) => !/\.(sample|old|legacy)$/.test(each))) {
-    const text = contentOf(file);
-    if (text !== undefined) files[file] = digest(`${fs.statSync(file).mode & 0o100} ${text}`);
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    if (stats?.isFile()) files[file] = `${stats.mode & 0o100} ${digest(fs.readFileSync(file))}`;
   }
   const settings: HomeNote['settings'] = {};
   // A config that git cannot read has lost all its settings.

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { listFolder, mayAccess, remove, saveJson, writeWhole } from '../base/files.js';
 import { explainError, textOf } from '../base/messages.js';
@@ -10,6 +11,8 @@ import { passes, type Trial, type TrialResult } from '../protocol/rules/trials.j
 import { ownPath, readSeatLabel } from '../record/layout.js';
 import { readWorkFile } from '../record/work-file.js';
 import type { Config, Guardrails } from '../schema/types.js';
+import { findInSeat } from './mirror.js';
+import { folderOfSeat, readSeatState } from './pool.js';
 
 // An editable install names its source folder by an absolute path. In any other work tree, Python would import the code of that one.
 
@@ -88,8 +91,15 @@ export function guardrailsIn(repo: Repo, guardrails: Guardrails): Guardrails {
   const label = readSeatLabel(repo);
   const sandbox = guardrails.sandbox || (label?.sandbox ?? false);
   if (typeof sandbox !== 'object' || !sandbox.deny_read) return { ...guardrails, sandbox };
-  const relative = sandbox.deny_read.filter((file) => !/^[~/]/.test(file));
-  const there = (label?.origins ?? []).flatMap((origin) => relative.map((file) => path.join(origin, file)));
+  const { origins = [] } = label ?? {};
+  const { followed = {} } = (label && readSeatState(folderOfSeat(repo))) ?? {};
+  const there = origins.flatMap((from) =>
+    (sandbox.deny_read ?? []).flatMap((entry) => {
+      const place = path.resolve(from, entry.replace(/^~(?=\/|$)/, os.homedir));
+      const copies = Object.keys(followed).filter((name) => isWithin(place, followed[name] as string));
+      return [place, findInSeat(place, { from, to: repo.root, origins, followed }) ?? place, ...copies];
+    }),
+  );
   return { ...guardrails, sandbox: { ...sandbox, deny_read: [...sandbox.deny_read, ...there] } };
 }
 

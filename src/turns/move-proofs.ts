@@ -1,4 +1,4 @@
-// Moves a draft's proofs beside those of earlier turns, and mends the texts that name them.
+// Moves a draft's proofs beside those of earlier turns, and mends the prose that names them.
 
 import { testCopyOf } from '../protocol/ledger.js';
 
@@ -55,14 +55,14 @@ const isAmong = (names: string[], name: string) => names.some((other) => other.t
 export const renameFile = (file: string, names: Map<string, string>): string =>
   file.replace(/^[^/]+/, (first) => names.get(first) ?? first);
 
-/** Mends the two paths that a move into a subfolder breaks: from the root to `folder`, and from the file up to the root. */
-export function followMove(text: string, folder: string, file: string, moved: string): string {
+/** Why a file of the dispute's `proofs` folder would find other files after a move into a subfolder, if it would. */
+export function findTieToPlace(text: string, folder: string, file: string): string | undefined {
+  if (mayName(text, [folder])) return `this names ${folder}, though it may be moved`;
   // A test runs at its own path, wherever its copy lies.
-  if (!moved.endsWith(`/${file}`) || file.endsWith(testCopyOf('')) || text.includes('\0')) return text;
-  const depth = `${folder}/${file}`.split('/').length - 1;
-  return text
-    .replaceAll(folder, `${folder}/${moved.split('/')[0]}`)
-    .replace(/(?<![\w.])\.\.(\/\.\.)+/g, (climb) => (climb.split('/').length === depth ? `../${climb}` : climb));
+  if (file.endsWith(testCopyOf(''))) return undefined;
+  const climbs = text.match(/(?<![\w.])\.\.(\/\.\.)+/g) ?? [];
+  const toRoot = climbs.find((climb) => climb.split('/').length === file.split('/').length - 1);
+  return toRoot && `this finds the root by ${toRoot}, though it may be moved`;
 }
 
 /** Gives the new path of each entry that the draft adds to `proofs/`. */

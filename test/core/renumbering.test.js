@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { followMove, placeProofs, renameFile, renameIds, renameProofPaths } from '../../build/turns/move-proofs.js';
+import { findTieToPlace, placeProofs, renameFile, renameIds, renameProofPaths } from '../../build/turns/move-proofs.js';
 
 const ids = new Map([
   ['O1', 'O2'],
@@ -48,17 +48,6 @@ for (const [title, { own, taken }, expected] of [
     { 'turn3/o1.sh': 'cmp $here/out.txt src/out.txt', 'turn3/out.txt': '' },
   ],
   [
-    'the paths between a moved file and the root follow it',
-    {
-      own: { 'o1.sh': 'P=.disput/turns/d/proofs .disput/turns/other/proofs', 'o1/a.js': '../../../../../src ../../x' },
-      taken: ['o1.sh'],
-    },
-    {
-      'turn3/o1.sh': 'P=.disput/turns/d/proofs/turn3 .disput/turns/other/proofs',
-      'turn3/o1/a.js': '../../../../../../src ../../x',
-    },
-  ],
-  [
     'a test follows its proof, and stays as it is',
     { own: { 'o1.sh': '', 'o1.sh.test': '../../../../src' }, taken: ['o1.sh'] },
     { 'o2.sh': '', 'o2.sh.test': '../../../../src' },
@@ -66,12 +55,21 @@ for (const [title, { own, taken }, expected] of [
 ]) {
   test(title, () => {
     const names = placeProofs({ own, taken, scripts: ['o1.sh'], ids, turn: 3 });
-    const moved = Object.entries(own).map(([file, text]) => {
-      const name = renameFile(file, names);
-      return [name, followMove(text, '.disput/turns/d/proofs', file, name)];
-    });
+    const moved = Object.entries(own).map(([file, text]) => [renameFile(file, names), text]);
     assert.deepEqual(Object.fromEntries(moved), expected);
   });
 }
+
+test('a file that counts on its place in the proofs folder is found', () => {
+  const folder = '.disput/turns/d/proofs';
+  for (const [file, text, isTied] of [
+    ['o1.sh', `sh ./${folder}/help.sh`, true],
+    ['o1.sh', `P=${folder}`, true],
+    ['o1/a.js', "import '../../../../../src/a.js'", true],
+    ['o1.sh', 'sh "$DISPUT_PROOFS/help.sh" ../../x .disput/turns/other/proofs', false],
+    ['o1.sh.test', "import '../../../../src/a.js'", false],
+  ])
+    assert.equal(Boolean(findTieToPlace(text, folder, `${folder}/${file}`)), isTied, text);
+});
 
 test.run();

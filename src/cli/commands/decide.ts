@@ -4,6 +4,7 @@ import { EXIT, Failure, MAX_BYTES, oneLine, Refusal, shellQuote } from '../../ba
 import { BACKLOG, CONFIG, turnFile } from '../../base/paths.js';
 import { isInFence } from '../../fence/index.js';
 import { isAlive } from '../../fence/platform/index.js';
+import { shortName } from '../../git/refs.js';
 import { type Repo, readCommit } from '../../git/repo.js';
 import { editTree } from '../../git/trees.js';
 import { uncommitted } from '../../git/work-tree.js';
@@ -69,9 +70,9 @@ const interview = (branchState: BranchState, ruled: string[]): Promise<Pick<Deci
 /** This work tree's dispute, else that of the one runner that is playing in another. `root` is where a runner plays it. */
 async function findPlayed(repo: Repo): Promise<{ branch: string; root?: string }> {
   const { branch, dispute } = await readCheckout(repo);
-  const runs = listRuns(repo).filter(isAlive);
+  const runs = listRuns(repo).filter((run) => isAlive(run) && run.branch.startsWith('refs/heads/'));
   if (dispute && branch) return { branch, root: runs.find((run) => run.branch === branch)?.root };
-  if (branch && (await findOpenReview(repo, branch)))
+  if (branch && (await findOpenReview(repo, shortName(branch))))
     throw new Failure(
       'a review takes no queued decision',
       'wait for its result with `disput review`, then: disput decide "..."',

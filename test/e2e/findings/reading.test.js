@@ -7,7 +7,7 @@ const LARGE = 'for name in b c d; do mkdir $name && seq 390 > $name/x.txt; done'
 test('parts and the whole become one turn, in which each proof keeps its own helper', () => {
   const objectsTo = (name) =>
     `${addsProof('help.sh', `echo in ${name}; test ! -e ${name}/x.txt`)}
-echo "sh \${DISPUT_PROOFS#$PWD/}/help.sh" > "$DISPUT_PROOFS/o1.sh"
+echo 'sh "$DISPUT_PROOFS/help.sh"' > "$DISPUT_PROOFS/o1.sh"
 ${objects({ title: `In ${name}`, where: `${name}/x.txt:1`, proof: 'proofs/o1.sh' })}`;
   const place = reviewed(
     `echo $DISPUT_SEAT >> ~/seats
@@ -25,6 +25,18 @@ else has "In b" && has "In c" && ${APPROVES}fi`,
     ['O1 2 In b regression in b', 'O2 2 In c regression in c', 'O3 2 In d read '],
   );
   assert.deepEqual([place.starts(), place.ok('sort -u ~/seats | wc -l')], [5, '4']);
+});
+
+test('a helper that names the proofs folder is refused, and at the last attempt the objection loses its proof', () => {
+  const place = reviewed(`has 'DISPUT_PROOFS for helpers' && touch ~/advised
+${addsProof('o1.sh', 'sh "$DISPUT_PROOFS/help.sh"')}echo "test ! -d \${DISPUT_PROOFS#$PWD/}" > "$DISPUT_PROOFS/help.sh"
+${objects({ proof: 'proofs/o1.sh' })}`);
+  const { objections } = place.review(3);
+  assert.deepEqual(
+    objections.map(({ evidence }) => evidence),
+    ['read'],
+  );
+  place.ok('test -e ~/advised');
 });
 
 test('what stays unread goes to the user, whose answer excuses it, and the objections stay', () => {

@@ -84,7 +84,7 @@ test('proofs whose fixtures have the same names each find their own, and pass on
   const wants = (word) =>
     `mkdir -p ${P}/o1; echo ${word} > ${P}/a.txt; echo ${word} > ${P}/o1/want\n${objects(
       `No ${word}`,
-      `here=$(dirname "$0"); grep -f "$here/o1/want" src/a.txt && grep -f "$here/a.txt" "$here/../../../../src/a.txt" &&
+      `here=$(dirname "$0"); grep -f "$here/o1/want" src/a.txt && grep -f "$here/a.txt" src/a.txt &&
         grep ${word} "$DISPUT_PROOFS/a.txt"`,
       'src/a.txt lacks proofs/a.txt.',
     )}`;
