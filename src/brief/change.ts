@@ -179,14 +179,18 @@ export function listFoldersAbove(files: string[]): string[] {
   return [...folders].sort((a, b) => a.split('/').length - b.split('/').length);
 }
 
-/** Git takes any file with a NUL for binary. Real binaries are full of bytes that no text has. */
-function decodeText(bytes: Buffer): string | undefined {
+/** Git takes a file with a NUL for binary. A real one is full of bytes that no text has. UTF-16 and `#!` start a text. */
+function looksLikeText(bytes: Buffer | undefined): boolean {
+  if (!bytes) return false;
+  if (/^(fffe|feff|2321)/.test(bytes.toString('hex', 0, 2)) || !bytes.includes(0)) return true;
   const text = bytes.toString();
-  const isUtf16 = /^(fffe|feff)/.test(bytes.toString('hex', 0, 2));
-  if (isUtf16 || !bytes.includes(0)) return text;
   const odd = text.length - text.replace(/[^\P{Cc}\s]|\ufffd/gu, '').length;
-  return odd > 1 && odd > text.length / 10 ? undefined : text;
+  return odd <= 1 || odd <= text.length / 10;
 }
+
+/** Code still runs with any bytes in a comment, so a file with such a name is never taken for binary. */
+const SOURCE =
+  /(\.([cm]?[jt]sx?|py|rb|php|p[lm]|lua|r|(ba|z)?sh|ps1|bat|cmd|go|rs|java|kts?|scala|groovy|gradle|swift|dart|exs?|cs|[ch](c|pp)?|mm?|sql|html?|vue|svelte|s?css|json|ya?ml|toml|tf|mk)|(make|docker|rake|gem)file)$/i;
 
 /** git-crypt and transcrypt give a filter and a diff driver the same name. */
 function listDrivers(repo: Repo): string[] {
@@ -198,24 +202,26 @@ function listDrivers(repo: Repo): string[] {
 
 const driversByRepo = memo<string[]>(16);
 
-/** One side of a file as text, or undefined for a real binary. */
-async function readSide(repo: Repo, id: string, file: string, isFiltered: boolean): Promise<string | undefined> {
+/** One side of a file, or undefined if it is too large or cannot be read. */
+async function readSide(repo: Repo, id: string, file: string, isFiltered: boolean): Promise<Buffer | undefined> {
   const blob = /[^0]/.test(id) ? await readObject(repo, id) : undefined;
-  if (!blob) return '';
+  if (!blob) return Buffer.alloc(0);
   if (blob.size > MOST_SNIFFED) return undefined;
-  if (!isFiltered && blob.bytes.length === blob.size) return decodeText(blob.bytes);
+  if (!isFiltered && blob.bytes.length === blob.size) return blob.bytes;
   const args = ['cat-file', ...(isFiltered ? ['--filters', `--path=${file}`] : ['blob']), id];
   const { code, stdout } = tryGit(repo, args, { encoding: 'latin1' });
-  return code === 0 ? decodeText(Buffer.from(stdout, 'latin1')) : undefined;
+  return code === 0 ? Buffer.from(stdout, 'latin1') : undefined;
 }
 
 /** The size of a change that git would not count. A line that only moved counts as unchanged. */
 async function measure(repo: Repo, { ids, path: file, status }: Changed, isFiltered: boolean) {
   const [before, after] = await Promise.all(ids.map((id) => readSide(repo, id, file, isFiltered)));
-  if ((status === 'removed' ? before : after) === undefined) return { leftOut: 'binary' as const };
+  const wasText = before?.length && looksLikeText(before);
+  if (!SOURCE.test(file) && !wasText && !looksLikeText(status === 'removed' ? before : after))
+    return { leftOut: 'binary' as const };
   const counts = new Map<string, number>();
-  for (const line of before?.match(/.*\n|.+/g) ?? []) counts.set(line, (counts.get(line) ?? 0) - 1);
-  for (const line of after?.match(/.*\n|.+/g) ?? []) counts.set(line, (counts.get(line) ?? 0) + 1);
+  for (const line of before?.toString().match(/.*\n|.+/g) ?? []) counts.set(line, (counts.get(line) ?? 0) - 1);
+  for (const line of after?.toString().match(/.*\n|.+/g) ?? []) counts.set(line, (counts.get(line) ?? 0) + 1);
   const sum = (sign: number) => [...counts.values()].reduce((total, n) => total + Math.max(n * sign, 0), 0);
   return { added: sum(1), removed: sum(-1) };
 }

@@ -1,6 +1,7 @@
 import { count, listOf, type Problem } from '../base/messages.js';
 import { folderOf } from '../base/paths.js';
 import type { Config, Participant, Turn, TurnFields } from '../schema/types.js';
+import { matcher } from './globs.js';
 import type { Ledger } from './ledger.js';
 import { answersOwed, labelOf, lastTurnOf, ledgerOf, notClosed, rulingsOwed, wasAllClosedAt } from './ledger.js';
 import { approvers, configFor, following, participantNamed, roleOf, writers } from './roles.js';
@@ -41,6 +42,13 @@ const asFolder = (path: string) => `${path.replace(/^\.(\/|$)|\/+$/g, '')}/`;
 /** Whether a file is among some paths of `unread`, or in a folder that is. */
 export const isAmongPaths = (file: string, paths: string[]): boolean =>
   paths.map(asFolder).some((folder) => folder === '/' || asFolder(file).startsWith(folder));
+
+/** An entry of `unread` that is a glob stands for the changed files that it matches. */
+export function expandUnread(entry: string, changed: { path: string }[]): string[] {
+  const files = changed.map(({ path }) => path);
+  const matched = files.some((file) => isAmongPaths(file, [entry])) ? [] : files.filter(matcher([entry]));
+  return matched.length ? matched : [entry];
+}
 
 /** What a turn has left unread with no excuse. With any such path it cannot approve, and asks the user. */
 export const listUnread = (ledger: Ledger, { unread = [] }: Partial<TurnFields> = {}): string[] =>

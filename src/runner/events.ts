@@ -98,7 +98,7 @@ type Happening =
   | { type: 'check-flaky'; command: string; failures: number }
   | { type: 'attempt-failed'; participant: string; feedback: string }
   /** An approver's draft is finished. Its turn number and the ids of its objections are not final. */
-  | { type: 'draft-finished'; participant: string; turn: TurnFields }
+  | { type: 'draft-finished'; participant: string; part?: number; turn: TurnFields }
   | { type: 'turn-accepted'; turn: TurnFields; commit: string; seconds: number; usage: Usage }
   | { type: 'decision-played'; turn: number; text: string; commit: string }
   | { type: 'landed'; branch: string; commit: string; subject: string }

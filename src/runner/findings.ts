@@ -11,7 +11,7 @@ import { type Commit, type Repo, readCommit } from '../git/repo.js';
 import { listSubmodules } from '../git/submodules.js';
 import { type Entry, editTree, entryAt, type FileContent, readEntry, readFile } from '../git/trees.js';
 import { listProofs, testCopyOf } from '../protocol/ledger.js';
-import { isAmongPaths, isPlanning } from '../protocol/next.js';
+import { expandUnread, isAmongPaths, isPlanning } from '../protocol/next.js';
 import { parsePlace } from '../protocol/place.js';
 import { findTestPathFault } from '../protocol/rules/format.js';
 import { passes } from '../protocol/rules/trials.js';
@@ -19,6 +19,7 @@ import { findDiffBase } from '../record/history.js';
 import type { DueTurn } from '../record/state.js';
 import { readWorkFile } from '../record/work-file.js';
 import type { Evidence, RaisedObjection, Turn } from '../schema/types.js';
+import { SetupFailure } from '../seat/seats.js';
 import { quoteOutput } from '../seat/trials.js';
 import { editDraft, fillDraft, setUnread } from '../turns/complete.js';
 import { judgeProposal, type Target } from './accept.js';
@@ -56,7 +57,10 @@ async function findPlaceFault({ run: { repo }, due, seat }: Sitting, base: Commi
   // Only the seat has a submodule's files, and what a filter makes of a file.
   const isInSubmodule = () => isAmongPaths(name, [...listSubmodules(repo, due.head.id).keys()]);
   const place = path.join(seat.root, name);
-  if (statOrNothing(place)?.isFile() && (entries[0] || isInSubmodule())) sizes.push(countLines(fs.readFileSync(place)));
+  // A link or `..` could lead to a file of the person's.
+  const isInSeat = statOrNothing(place) && fs.realpathSync(place) === `${fs.realpathSync(seat.root)}/${name}`;
+  const source = isInSeat && (entries[0] || isInSubmodule()) && readWorkFile(seat, name);
+  if (source) sizes.push(source.size > MAX_BYTES ? Number.POSITIVE_INFINITY : countLines(source.bytes));
   if (sizes.length === 0) return `there is no file ${name}`;
   return endLine > Math.max(...sizes) ? `${name} has ${count(Math.max(...sizes), 'line')}` : undefined;
 }
@@ -79,14 +83,17 @@ async function checkEntries(sitting: Sitting, tree: string): Promise<{ tree: str
   const { repo } = run;
   const folder = folderOf(due.dispute.name);
   const { text } = await readDraftFile(repo, due, tree);
-  const source = sourceOf(due.file, withoutRoot(withoutRoot(text, seat.root), repo.root));
+  const source = sourceOf(due.file, withoutRoot(text, seat.root));
   const { turn } = fillDraft(due, source);
   const base = await readCommit(repo, (await findDiffBase(repo, due.head.id)) ?? due.head.id);
   const files: Record<string, FileContent | Entry> = {};
   const edits: ((fields: Document) => unknown)[] = [];
   const [problems, incomplete]: [Problem[], string[]] = [[], []];
   const refuse = (message: string, fix: string) => problems.push({ rule: 'format', message, file: due.file, fix });
-  for (const { id, where, detail, proof, test, at } of listEntries(turn)) {
+  for (const { id, where: given, detail, proof, test, at } of listEntries(turn)) {
+    // Elsewhere in the draft, a path into the person's work tree may be the fault itself.
+    const where = given && withoutRoot(given, repo.root);
+    if (where !== given) edits.push((fields) => fields.setIn([...at, 'where'], where));
     const fault = where && !isPlanning(due.ledger) && (await findPlaceFault(sitting, base, where));
     if (fault) {
       const said = [detail, `(It named ${where}, but ${fault}.)`].filter(Boolean).join('\n');
@@ -109,7 +116,8 @@ async function checkEntries(sitting: Sitting, tree: string): Promise<{ tree: str
   if (turn.unread) {
     // What the brief left out of the diff is named in the approval anyway.
     const { files: changed } = await readChange(repo, base.id, due.head.id, due.config);
-    const unread = turn.unread.filter((name) => !changed.some(({ path, leftOut }) => leftOut && path === name));
+    const listed = turn.unread.flatMap((entry) => expandUnread(entry, changed));
+    const unread = listed.filter((name) => !changed.some(({ path, leftOut }) => leftOut && path === name));
     edits.push((fields) => setUnread(fields, due, unread));
   }
   const bytes = editDraft(source, (fields) => edits.map((edit) => edit(fields))) as string;
@@ -181,7 +189,11 @@ export async function examineFindings(
   const evidence = new Map<string | undefined, Evidence>();
   for (const trial of raised) {
     const { id, proof } = trial.objection;
-    const result = await checks.tryAtBase(subject, trial);
+    const result = await checks.tryAtBase(subject, trial).catch((error) => {
+      if (!(error instanceof SetupFailure)) throw error;
+      notes.push(`the proof of ${id} was not run on the base, because \`setup\` fails there`);
+    });
+    if (!result) continue;
     evidence.set(proof, passes(result) ? 'regression' : 'failing');
     const doubt = `the proof of ${id} fails on the base too: the fault is older, the code is new, or the proof is broken`;
     notes.push(
@@ -194,7 +206,8 @@ export async function examineFindings(
   const { source, turn } = await readDraftFile(repo, due, tree);
   const text = editDraft(source, (fields) => {
     for (const { proof, at } of listEntries(turn)) {
-      if (proof || at[0] === 'objections') fields.setIn([...at, 'evidence'], evidence.get(proof) ?? 'read');
+      if (proof && !evidence.has(proof)) fields.deleteIn([...at, 'evidence']);
+      else if (proof || at[0] === 'objections') fields.setIn([...at, 'evidence'], evidence.get(proof) ?? 'read');
     }
   }) as string;
   return { tree: await writeFiles(repo, tree, { [due.file]: text }), notes };

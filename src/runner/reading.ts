@@ -122,6 +122,13 @@ export async function moveDraft(repo: Repo, due: DueTurn, draft: Draft): Promise
   return { ...draft, base: due.head.id, after: due.number - 1, tree, message: undefined };
 }
 
+/** In one seat an objection keeps its id while it is refined. An id with nothing else in common was used anew. */
+function isRestated(old: RaisedObjection, now: RaisedObjection, isOneSeat: boolean): boolean {
+  const keeps = (key: 'title' | 'where' | 'detail') => Boolean(old[key]) && old[key] === now[key];
+  if (isOneSeat && old.id === now.id) return keeps('title') || keeps('where') || keeps('detail');
+  return old.title === now.title && old.where === now.where;
+}
+
 /** One approver's drafts as one: the last one's word, with the objections of the others that no later one has. */
 async function joinDrafts(repo: Repo, due: DueTurn, drafts: Draft[], unread: string[]): Promise<Draft> {
   const last = drafts.at(-1) as Draft;
@@ -131,8 +138,7 @@ async function joinDrafts(repo: Repo, due: DueTurn, drafts: Draft[], unread: str
   let tree = due.head.tree;
   for (const [index, draft] of drafts.entries()) {
     const later = turns.slice(index + 1).flatMap((turn) => turn.objections ?? []);
-    const isOwn = ({ title, where }: RaisedObjection) =>
-      !later.some((each) => each.title === title && each.where === where);
+    const isOwn = (old: RaisedObjection) => !later.some((now) => isRestated(old, now, draft.usage === last.usage));
     const own = turns[index]?.objections?.filter(isOwn) ?? [];
     if (own.length === 0 && draft !== last) continue;
     tree = await renumber(repo, due, draft, tree, numberFrom(due, own, objections.length));
@@ -176,6 +182,8 @@ function readParts(table: Table, { due, name }: Play, parts: string[][], now: Du
     const play = new Play(table, due, `${name}.${part.number}`, seat);
     const draft = (await findKeptDraft(run.repo, target, play.name, player, now)) ?? (await play.untilDraft({ part }));
     await keepDraft(run.repo, target, play.name, player, draft);
+    const { turn } = await readDraftFile(run.repo, due, draft.tree);
+    if (turn.objections?.length) run.emit({ type: 'draft-finished', participant: name, part: part.number, turn });
     return draft;
   };
   return finishAll(run, parts.map(read));
@@ -187,19 +195,22 @@ export async function readWork(table: Table, play: Play, now: DueTurn, isFirst: 
   const { due, attempts } = play;
   const parts = isFirst ? await planParts(repo, due) : [];
   const drafts = parts.length ? await readParts(table, play, parts, now) : [];
-  const turnOf = async ({ tree }: Draft) => (await readDraftFile(repo, due, tree)).turn;
-  const ofParts = await Promise.all(drafts.map(turnOf));
+  const ofParts = await Promise.all(drafts.map(async ({ tree }) => (await readDraftFile(repo, due, tree)).turn));
   const partsFound = parts.length ? ofParts.flatMap(({ objections = [] }) => objections) : undefined;
   let leftByParts = ofParts.flatMap(({ unread = [] }) => unread);
   for (let briefing: Briefing = { partsFound }; ; leftByParts = []) {
     const draft = await play.untilDraft(briefing);
-    const { question, unread: left = [] } = await turnOf(draft);
-    const listed = [...new Set([...leftByParts, ...left])];
+    const { source, turn } = await readDraftFile(repo, due, draft.tree);
+    const listed = [...new Set([...leftByParts, ...(turn.unread ?? [])])];
     const unread = listUnread(due.ledger, { unread: listed });
     drafts.push(draft);
-    if (unread.length === 0 || question || attempts.isLast) return joinDrafts(repo, due, drafts, listed);
+    if (unread.length === 0 || turn.question || attempts.isLast) return joinDrafts(repo, due, drafts, listed);
     await play.fail(`it has not read ${listOf(unread)}`);
     briefing = { unread };
+    if (leftByParts.length === 0) continue;
+    // What the parts left goes into this seat's draft, and stays unread until the approver takes it out.
+    const text = editDraft(source, (fields) => fields.set('unread', fields.createNode(listed))) as string;
+    play.reseat(due, await writeFiles(repo, draft.tree, { [due.file]: text }));
   }
 }
 

@@ -100,9 +100,11 @@ async function follow(repo: Repo, name: string, options: ReviewOptions, warn: (m
   const listener: Listener = (event) => {
     const line = describeEvent(event);
     if (line?.warning) return warn(line.text);
-    if (event.type === 'turn-accepted') drafts.delete(event.turn.participant);
+    // A turn, or a whole draft, has the objections of its parts.
+    if (event.type === 'turn-accepted' || (event.type === 'draft-finished' && !event.part))
+      for (const [seat, { participant }] of drafts) if (participant === event.turn.participant) drafts.delete(seat);
     if (event.type === 'draft-finished') {
-      drafts.set(event.turn.participant, event.turn);
+      drafts.set(`${event.participant} ${event.part}`, event.turn);
       tellDraft(event.turn, options);
     } else show(event);
   };

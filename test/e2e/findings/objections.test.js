@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
 import { Repo, turnText } from '../../support/repo.js';
-import { addsProof, drafts, objects, reviewed } from './support.js';
+import { APPROVES, addsProof, drafts, objects, reviewed } from './support.js';
 
 test('each proof gets its evidence, and the approver sees the base and both outputs before it ends', () => {
   const place = reviewed(`disput turn --on-base 'cat src/a.txt' > ~/base
@@ -61,6 +61,28 @@ else
   place.plays(`${drafts({ verdict: 'approve', rulings: [{ id: 'ID', ruling: 'closed' }] })}
 sed -i "s/ID/$(printf %s "$brief" | grep -o '^O. needs' | cut -c1-2)/" "$DISPUT_TURN_FILE"`);
   assert.deepEqual(place.review(0).covers.proved, ['O1', 'O2', 'O3']);
+});
+
+test('a part is shown when another fails, and the paths and places in it are read as they are meant', () => {
+  const place = reviewed('', ['critic'], { parts: 6 }, { limits: { attempts: 1 } });
+  place.ok('for name in b c; do mkdir $name && seq 390 > $name/x.txt; done; seq 77 > ../own; ln -s ~/own link');
+  const root = place.ok('pwd -P');
+  const found = objects({ title: `Reads ${root}/data`, where: `${root}/b/x.txt:1` }, { where: 'link:99' });
+  place.plays(`has "part 1 of 2" || exit 1\n${found}sed -i '1a unread: [b/*.txt]' "$DISPUT_TURN_FILE"`);
+  assert.match(place.sh('disput review').output, /Reads \S+\/data/);
+  place.plays(APPROVES);
+  const { objections, question } = place.review(3);
+  assert.deepEqual([objections[0].title, objections[0].where], [`Reads ${root}/data`, 'b/x.txt:1']);
+  assert.match(objections[1].detail, /link has 1 line/);
+  assert.match(question, /has not read b\/x.txt/);
+});
+
+test('no bytes in a comment make a binary of code', () => {
+  const odd = '\0'.repeat(40);
+  const repo = new Repo({ hooks: false });
+  const files = { 'src/a.txt': odd, 'src/new.js': `/*${odd}*/`, 'src/run': `#!/bin/sh\n#${odd}`, 'src/z.png': odd };
+  repo.play(1, 'coder', { next: 'critic' }, files);
+  assert.match(repo.ok('disput brief'), /3 files, .*left out of the diff:\n- src\/z.png \(binary\)\n\n/s);
 });
 
 test("by hand too, a proof runs with the record's copy of its test", () => {
