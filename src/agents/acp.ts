@@ -17,10 +17,10 @@ const AFTER_JUNK_SECONDS = 15;
 /** How long it has to exit by itself, once it is cancelled or its stdin is closed. */
 const PARTING_SECONDS = 0.5;
 
-/** An unknown program may wrap any of the CLIs, and the protocol has no way to tell it what not to load. */
+/** An unknown program may wrap any CLI, and the protocol cannot tell it what not to load. The adapters' `loads` add to this. */
 const LOADED_BY_ANY = [
-  ...['.claude', '.codex', '.gemini', '.opencode', '.vibe', '.agents', '.cursor', '.goose', '.qwen', '.kiro'],
-  ...['.mcp.json', 'opencode.json*', '.cursorrules', '.github/copilot-instructions.md', '**/.goosehints'],
+  ...['.claude', '.cursor', '.goose', '.qwen', '.kiro', '.mcp.json', '.cursorrules', '**/.goosehints'],
+  '.github/copilot-instructions.md',
   ...['AGENTS', 'CLAUDE', 'GEMINI', 'QWEN'].flatMap((name) => [`**/${name}.md`, `**/${name}.*.md`]),
 ];
 
@@ -151,7 +151,7 @@ async function converse(program: Invocation, launch: Launch, emit: Emit, known?:
 }
 
 /** Any program that speaks the Agent Client Protocol. `known` is the adapter of the same program, if there is one. */
-export const acpAdapter = ([program = '', ...args]: string[], known?: LineCli): Adapter => ({
+export const acpAdapter = ([program = '', ...args]: string[], known?: LineCli, wrappable: LineCli[] = []): Adapter => ({
   program,
   install: known?.install ?? `install it, or correct the participant's acp in ${CONFIG}`,
   login: known?.login ?? program,
@@ -162,9 +162,11 @@ export const acpAdapter = ([program = '', ...args]: string[], known?: LineCli): 
   needs: known?.needs ?? (() => ({ domains: [], writes: [] })),
   profiles: known?.configure ? undefined : allProfiles,
   run(launch, emit) {
-    const prompt = preparePrompt(launch, { loads: known?.loads ?? LOADED_BY_ANY, advise: known?.advise });
+    const loads = known?.loads ?? [...LOADED_BY_ANY, ...wrappable.flatMap((cli) => cli.loads ?? [])];
+    const prompt = preparePrompt(launch, { loads, advise: known?.advise });
     const own = known?.configure?.(launch);
-    const program = { env: own?.env, args: [...args, ...(own?.args ?? []), ...(launch.participant.args ?? [])] };
+    const env = { ...(launch.role.approves && { GEMINI_CLI_TRUST_WORKSPACE: undefined }), ...own?.env };
+    const program = { env, args: [...args, ...(own?.args ?? []), ...(launch.participant.args ?? [])] };
     return converse(program, { ...launch, prompt }, emit, known);
   },
 });

@@ -65,5 +65,5 @@ export function adapterFor({ name, agent, command = [], acp }: Participant): Ada
   if (isByHand(agent)) throw new Failure(`"${name}" plays by hand`, 'run `disput brief`, then `disput turn`');
   if (!acp) return agent ? ADAPTERS[agent] : commandAdapter(command);
   const known = Object.values(ADAPTERS).find(({ program }) => program === path.basename(acp[0] ?? ''));
-  return acpAdapter(acp, known);
+  return acpAdapter(acp, known, Object.values(ADAPTERS));
 }

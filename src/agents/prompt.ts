@@ -21,7 +21,9 @@ export const gitInSeat = (root: string, args: string[], input?: string): string 
 function hideFromCli(root: string, globs: string[]): string[] {
   const gitDir = path.join(root, '.git');
   if (globs.length === 0 || !readSeatLabel({ root, gitDir, commonDir: gitDir })) return [];
-  const pathspecs = globs.flatMap((glob) => [`:(glob,icase)${glob}`, `:(glob,icase)${glob}/**`]);
+  // A link may stand in the place of a glob's folder. With brackets, a name matches nothing below it.
+  const links = globs.flatMap((glob) => /^[^*/]+(?=\/)/.exec(glob)?.[0].replace(/.$/, '[$&]') ?? []);
+  const pathspecs = [...links, ...globs.flatMap((glob) => [glob, `${glob}/**`])].map((glob) => `:(glob,icase)${glob}`);
   const listed = gitInSeat(root, ['ls-files', '-z', '--', ...pathspecs]);
   if (listed) gitInSeat(root, ['update-index', '--skip-worktree', '-z', '--stdin'], listed);
   const files = records(listed, '\0');

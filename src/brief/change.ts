@@ -46,9 +46,11 @@ function listPathspecs({ folder, files }: RepoChange, isWanted?: (file: ChangedF
   const record = folder ? [] : [`:!${HOME}`];
   if (isWanted) return [...coverNames(shown, hidden).map((name) => name.replace(UNPRINTABLE, '*')), ...record];
   // Where a pathspec would hide more than its file, the file is shown.
-  const folders = new Set(listFoldersAbove(shown));
-  const exact = hidden.filter((name) => !name.match(UNPRINTABLE) && !folders.has(`${name}/`));
-  return ['.', ...record, ...coverNames(exact, shown).map((name) => `:!${name.replace(/^[!^]/, '\\$&')}`)];
+  const taken = new Set([...shown, ...listFoldersAbove(shown).flatMap((each) => [each, each.slice(0, -1)])]);
+  const exact = hidden.filter((name) => !name.match(UNPRINTABLE) && !taken.has(name));
+  const patterns = coverNames(exact, shown).map((name) => name.replace(/^[!^]/, '\\$&'));
+  // Git also takes a pattern for the plain name of a file or a folder.
+  return ['.', ...record, ...patterns.filter((pattern) => !taken.has(pattern)).map((pattern) => `:!${pattern}`)];
 }
 
 function wordCommand(change: RepoChange, isWanted?: (file: ChangedFile) => boolean): string {

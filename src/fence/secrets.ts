@@ -5,7 +5,7 @@ import path from 'node:path';
 import { parseEnv } from 'node:util';
 import { readText } from '../base/files.js';
 import { addSecret, findSecret, orNothing } from '../base/messages.js';
-import { listDefaultBranches } from '../git/refs.js';
+import { currentBranch, listDefaultBranches } from '../git/refs.js';
 import { type Repo, records, tryGit } from '../git/repo.js';
 import type { AgentId } from '../schema/agents.js';
 import { WITHHOLD_ENV } from '../schema/config.js';
@@ -85,10 +85,11 @@ function listEnvFiles(home: Repo): string[] {
 const readEnvFile = (file: string): Variable[] =>
   Object.entries(parseEnv(readText(file))).map(([name, value]) => [name.replace(/^.*[^\w.-]/s, ''), value]);
 
-/** A value that only the work under review has committed is still a secret. */
+/** A commit that is not pushed can still be amended away. A local default branch counts only where none is pushed. */
 function isCommitted(home: Repo, value: string): boolean {
-  const [branch = 'HEAD'] = listDefaultBranches(home);
-  return tryGit(home, ['grep', '--quiet', '--fixed-strings', '-f', '-', branch, '--'], { input: value }).code === 0;
+  const others = listDefaultBranches(home).filter((ref) => ref !== currentBranch(home));
+  const branch = others.find((ref) => ref.startsWith('refs/remotes/origin/')) ?? others.at(-1);
+  return !!branch && tryGit(home, ['grep', '-qF', '-f', '-', branch, '--'], { input: value }).code === 0;
 }
 
 /** Makes the agents' keys and the withheld variables known to `mask` and `findSecret`, and gives their values. */

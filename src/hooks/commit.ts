@@ -3,7 +3,6 @@
 import fs from 'node:fs';
 import { oneLine, type Problem, Refusal } from '../base/messages.js';
 import { pad } from '../base/paths.js';
-import { listSecrets } from '../fence/secrets.js';
 import { findCommit, type Repo } from '../git/repo.js';
 import { headBranch, keepsAuthorDate, mergeHeads } from '../git/work-tree.js';
 import { type Judgement, judge } from '../protocol/judge.js';
@@ -64,11 +63,7 @@ export async function judgeHere(repo: Repo, candidate: Candidate, actor?: Actor)
     step.before = seatedState(step.before, seat.participant);
   }
   const judgement = judge(step);
-  const { config, turn, problems } = judgement;
-  if (actor && config && turn && !isUsers(turn)) {
-    listSecrets(repo, config);
-    problems.push(...(await findLeaks(repo, candidate.tree, judgement)));
-  }
+  if (actor) judgement.problems.push(...(await findLeaks(repo, candidate.tree, judgement)));
   return judgement;
 }
 

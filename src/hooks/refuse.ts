@@ -3,12 +3,12 @@ import { loadJsonFiles } from '../base/files.js';
 import { findSecret, type Problem, plain, Refusal } from '../base/messages.js';
 import { CONFIG, isCode } from '../base/paths.js';
 import { isAlive } from '../fence/platform/index.js';
+import { listSecrets } from '../fence/secrets.js';
 import { shortName } from '../git/refs.js';
 import { findCommit, type Repo } from '../git/repo.js';
 import { readBytes } from '../git/trees.js';
 import type { Judgement } from '../protocol/judge.js';
 import { actorOf, boundAsAgent } from '../protocol/roles.js';
-import { isUsers } from '../protocol/state.js';
 import { readSeatLabel, sharedPath } from '../record/layout.js';
 import { stateAt } from '../record/state.js';
 
@@ -33,11 +33,12 @@ export function* heldByRunner(repo: Repo, ref: string): Iterable<Problem> {
   yield { rule: 'turn-order', message, fix };
 }
 
-/** Refuses the files that a participant's turn adds to the record if they hold a secret that `listSecrets` has listed. */
-export async function findLeaks(repo: Repo, tree: string, { turn, step }: Judgement): Promise<Problem[]> {
-  if (!turn || isUsers(turn)) return [];
+/** Refuses the files that a turn adds to the record if they hold a secret. */
+export async function findLeaks(repo: Repo, tree: string, { turn, step, config }: Judgement): Promise<Problem[]> {
+  if (!turn) return [];
+  if (config) listSecrets(repo, config);
   const problems: Problem[] = [];
-  for (const { path: file } of step.changes.filter(({ path }) => !isCode(path) && path !== CONFIG)) {
+  for (const { path: file } of step.changes.filter(({ path, merged }) => !merged && !isCode(path) && path !== CONFIG)) {
     const name = findSecret((await readBytes(repo, tree, file)).toString());
     const fix = 'name the variable, and leave its value out';
     if (name) problems.push({ rule: 'format', message: `this holds the value of ${name}`, file, fix });

@@ -1,7 +1,7 @@
 // The form in which a record leaves this clone. It has one commit a turn, and no code that the landed history lacks.
 
 import { parseDocument, stringify } from 'yaml';
-import { listOf } from '../base/messages.js';
+import { findSecret, listOf, mask } from '../base/messages.js';
 import { CONFIG, inDispute, isCode, isRecord } from '../base/paths.js';
 import { readObject } from '../git/batch.js';
 import { isAncestor, listDefaultBranches, revList } from '../git/refs.js';
@@ -20,15 +20,21 @@ import { configAt } from './state.js';
 /** The turns of an approved dispute. */
 type Played = [Replayed & { turn: Turn }, ...(Replayed & { turn: Turn })[]];
 
+type SecretLister = (repo: Repo, config: Config) => void;
+
 /** How far before a landed commit the start of its change is looked for, after a rebase. */
 const LONGEST_RUN = 300;
 
 const HIDDEN = '(not sent)';
 
-const listEnv = (config: Config | undefined): string[] =>
+/** The pairs of each `env`, and the words of commands that hold a secret. */
+const listPrivate = (config: Config | undefined): string[] =>
   (config?.participants ?? [])
     .flatMap((participant) => [participant, ...(participant.fallback ?? [])])
-    .flatMap(({ env = {} }) => (Array.isArray(env) ? [] : Object.entries(env).map((pair) => pair.join('='))));
+    .flatMap(({ env = {}, command = [], acp = [], args = [] }) => [
+      ...(Array.isArray(env) ? [] : Object.entries(env).map((pair) => pair.join('='))),
+      ...[...command, ...acp, ...args].filter(findSecret),
+    ]);
 
 /** Written anew, so without comments and `x-` keys too. Its keys go, since no condensed commit is signed. */
 function wordConfig(config: Config, committedEnv: string[]): string {
@@ -44,7 +50,8 @@ function wordConfig(config: Config, committedEnv: string[]): string {
     fallback: each.fallback?.map(hide),
     key: undefined,
   }));
-  const isKept = (key: string, value: unknown) => (key.startsWith('x-') ? undefined : value);
+  const isKept = (key: string, value: unknown) =>
+    key.startsWith('x-') ? undefined : typeof value === 'string' ? mask(value) : value;
   return stringify(JSON.parse(JSON.stringify({ ...config, participants, user_keys: undefined }, isKept)));
 }
 
@@ -107,7 +114,7 @@ async function findPlace(repo: Repo, line: Played, built: string[], landed: Comm
  * gets its landed content in the turn that gave it the approved one, and has no other before.
  * With keys it is the whole record. Undefined if `landed` does not make the approved change.
  */
-export async function condense(repo: Repo, approved: Replayed[], landed: Commit): Promise<string | undefined> {
+export async function condense(repo: Repo, approved: Replayed[], landed: Commit, listSecrets: SecretLister) {
   const line = approved as Played;
   const [opening] = line;
   const { commit: tip, dispute } = line.at(-1) as Replayed;
@@ -122,10 +129,11 @@ export async function condense(repo: Repo, approved: Replayed[], landed: Commit)
   });
   const holders = [landed.id, ...(onto ? [onto] : built), ...listDefaultBranches(repo)];
   const committed = await Promise.all(holders.map(async (id) => configOf(await readCommit(repo, id))));
-  const committedEnv = committed.flatMap(({ value }) => listEnv(value));
   const configs = await Promise.all(line.map(({ commit }) => configOf(commit)));
+  for (const config of new Set(configs.map(({ value }) => value))) if (config) listSecrets(repo, config);
+  const committedEnv = committed.flatMap(({ value }) => listPrivate(value));
   const hasOwnEnv =
-    opening.turn.author && configs.some(({ value }) => listEnv(value).some((pair) => !committedEnv.includes(pair)));
+    opening.turn.author && configs.some(({ value }) => listPrivate(value).some((pair) => !committedEnv.includes(pair)));
   if (configs.some(({ value }) => value?.user_keys?.length) && !hasOwnEnv) return tip.id;
 
   // With a `base`, some of the code is older than turn 0, so all of it has to come from that turn's parent.

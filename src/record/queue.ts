@@ -1,7 +1,7 @@
 // The user's decisions that wait for the end of the current turn or round.
 
 import { listFolder, loadJson, remove, saveJson } from '../base/files.js';
-import { EXIT, Failure, oneLine, shellQuote } from '../base/messages.js';
+import { EXIT, Failure, mask, oneLine, shellQuote } from '../base/messages.js';
 import type { Repo } from '../git/repo.js';
 import { isCommittedIn, type QueuedDecision } from '../protocol/queue.js';
 import type { Dispute } from '../protocol/state.js';
@@ -14,7 +14,7 @@ export const saveQueued = (repo: Repo, dispute: string, decision: QueuedDecision
 export const dropQueued = (repo: Repo, dispute: string, { id }: QueuedDecision): void =>
   remove(fileOf(repo, dispute, id));
 
-/** Oldest first. */
+/** Oldest first. A secret is masked, since nobody is there to reword a turn that is refused for it. */
 export const listQueued = (repo: Repo, dispute: string): QueuedDecision[] =>
   listFolder(sharedPath(repo, 'queue', dispute))
     .filter((name) => name.endsWith('.json'))
@@ -22,7 +22,8 @@ export const listQueued = (repo: Repo, dispute: string): QueuedDecision[] =>
       ...loadJson<QueuedDecision>(sharedPath(repo, 'queue', dispute, name)),
       id: name.slice(0, -'.json'.length),
     }))
-    .filter((decision): decision is QueuedDecision => typeof decision.text === 'string');
+    .filter((decision): decision is QueuedDecision => typeof decision.text === 'string')
+    .map((decision) => ({ ...decision, text: mask(decision.text) }));
 
 /** Without those that a turn holds already, as it does after a crash. */
 export const listPending = (repo: Repo, { name, turns }: Pick<Dispute, 'name' | 'turns'>): QueuedDecision[] =>

@@ -5,6 +5,7 @@ import { type Commit, findCommit, type Repo, tryGit } from '../git/repo.js';
 import { indexTree, mergeHeads, stage } from '../git/work-tree.js';
 import { hooksFault } from '../hooks/install/install.js';
 import { findProjectHook } from '../hooks/install/project-hooks.js';
+import { findLeaks } from '../hooks/refuse.js';
 import { judge } from '../protocol/judge.js';
 import { type Ledger, listMoves } from '../protocol/ledger.js';
 import { actorOf } from '../protocol/roles.js';
@@ -168,7 +169,9 @@ export async function commitTurn(repo: Repo, plan: Plan, options: Committing = {
     const tree = alone ? treeWith(repo, head?.id, paths) : indexTree(repo);
     const parents = [...(head ? [head.id] : []), ...mergeHeads(repo)];
     const actor = actorOf(process.env);
-    const { problems, turn, trials, config, step } = judge(await readStep(repo, { tree, parents }, actor));
+    const judgement = judge(await readStep(repo, { tree, parents }, actor));
+    const { problems, turn, trials, config, step } = judgement;
+    problems.push(...(await findLeaks(repo, tree, judgement)));
     // Live hooks run the trials of a turn that nothing else refuses.
     if (config && (problems.length || hooksFault(repo))) {
       problems.push(...(await runTrials(repo, config, trials, { tree })));

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { remove } from '../base/files.js';
 import { EXIT, Failure, listOf, oneLine, plain, shortId } from '../base/messages.js';
 import { folderOf } from '../base/paths.js';
+import { listSecrets } from '../fence/secrets.js';
 import { makeCommit, restoreIndex, runHook } from '../git/commit.js';
 import { currentBranch, localBranches, shortName } from '../git/refs.js';
 import { mergeCleanly } from '../git/remerge.js';
@@ -163,7 +164,7 @@ export async function land(repo: Repo, options: LandOptions = {}): Promise<Landi
   }
   const message = nameRecord(repo, passed.message, dispute);
   const commit = await readCommit(repo, makeCommit(repo, { tree, parents, amends, message }));
-  const toSend = await condense(repo, plan.line, commit);
+  const toSend = await condense(repo, plan.line, commit, listSecrets);
   if (!toSend) {
     throw new Failure(
       'the commit would not make the change that was approved',

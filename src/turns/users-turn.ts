@@ -5,6 +5,7 @@ import path from 'node:path';
 import { remove, statOrNothing } from '../base/files.js';
 import { count, EXIT, Failure, listOf, Refusal, type Source } from '../base/messages.js';
 import { BACKLOG, CONFIG, folderOf, isCode, TURNS, turnFile } from '../base/paths.js';
+import { listSecrets } from '../fence/secrets.js';
 import { abortMerge, beginMerge, resetIndexAt, treeWith } from '../git/commit.js';
 import { defaultBranch, mergeBase, shortName } from '../git/refs.js';
 import { type Repo, readCommit } from '../git/repo.js';
@@ -248,6 +249,7 @@ export async function decideIn(
     const { turn, next } = fields;
     const file = turnFile(dispute.name, turn, 'user');
     const subject = `turn ${turn} by the user: ${decision.text}`;
+    if (state.config?.value) listSecrets(repo, state.config.value);
     const taken = listPending(repo, dispute);
     const said = withQueued(dispute.turns, taken, body);
     await takeFromQueue(repo, dispute, taken, turn, () =>

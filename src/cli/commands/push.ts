@@ -1,4 +1,5 @@
 import { EXIT, Failure, listOf, Refusal, shortId } from '../../base/messages.js';
+import { listSecrets } from '../../fence/secrets.js';
 import { defaultPush, findPushRemote, planPush, pushOnTerminal, readPushArguments } from '../../git/push.js';
 import { findHolders, listRefs, shortName } from '../../git/refs.js';
 import { type Commit, findCommit, openRepo, type Repo, readCommit } from '../../git/repo.js';
@@ -21,7 +22,7 @@ async function prepareRecord(repo: Repo, dispute: string, namedBy: [Commit, ...C
   if (isCondensed(whole)) return true;
   const line = await replayBack(repo, whole, { review: true });
   for (const landed of judgeLine(line) === 'approved' ? namedBy : []) {
-    const toSend = await condense(repo, line, landed);
+    const toSend = await condense(repo, line, landed, listSecrets);
     if (!toSend) continue;
     keepRecord(repo, dispute, whole.id, toSend);
     return true;

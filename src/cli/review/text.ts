@@ -57,7 +57,7 @@ export function tell(result: ReviewResult & CallFacts, { json, format }: Telling
   else if (format === 'markdown') print(reviewAsMarkdown(result));
   else print([...(isApart() ? warnings.map((text) => `warning: ${text}`) : []), reviewAsText(result)].join('\n'));
   if (report?.outcome === 'broken') return EXIT.broken;
-  return report?.outcome === 'approved' ? EXIT.ok : EXIT.waiting;
+  return report?.outcome === 'approved' && !result.isOutdated ? EXIT.ok : EXIT.waiting;
 }
 
 /** What the seats that ended have found, in a round that stopped before their turns were taken. */

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { statOrNothing } from '../../base/files.js';
 import { Failure, shellQuote } from '../../base/messages.js';
 import { type Commit, git, type Repo, tryGit } from '../../git/repo.js';
-import { entryAt, listChanges, readEntry } from '../../git/trees.js';
+import { entryAt, isRegular, listChanges, readEntry } from '../../git/trees.js';
 import { PATHS_ON_STDIN } from '../../git/work-tree.js';
 import { unguarded } from '../../record/layout.js';
 import type { Participant } from '../../schema/types.js';
@@ -15,6 +15,7 @@ import type { Participant } from '../../schema/types.js';
 const TOKEN = /[^\s'"`=;&|()<>]+/g;
 
 const isFile = (file: string) => statOrNothing(file)?.isDirectory() === false;
+const isWithin = (file: string, folder: string) => `${file}/`.startsWith(`${folder}/`);
 
 /** The path from the root that a word names, if it names one: also through `~`, a variable, or a link from outside. */
 function findInHome({ root }: Repo, word: string): string | undefined {
@@ -27,11 +28,47 @@ function findInHome({ root }: Repo, word: string): string | undefined {
     .find((each) => each && !/^\.\.(\/|$)/.test(each));
 }
 
-function listNamed(home: Repo, { command = [], acp = [], args = [] }: Participant): string[] {
+/** What stands before a folder from which the later words of a command are read. */
+const ENTERS = /^(cd|pushd|-C|--(chdir|cwd|prefix|directory))$/;
+/** What stands before a program that may be a folder or a module. Any other folder may be the work that is to be read. */
+const RUNS = /(\b(node|tsx|ts-node|python[\d.]*|(go|deno|bun) run)( -(?!-test)\S+)*|--\S*(plugin|extension)\S*)$/;
+const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.json', '.py', '.rb', '/index.js', '/__init__.py'];
+
+/** The files that an interpreter may take a module's name for. */
+const spellModule = (name: string): string[] =>
+  [name, name.replace(/\b\.\b/g, '/')].flatMap((stem) => ENDINGS.map((ending) => stem + ending));
+
+/** The paths that a command names, and among them the `programs`, which count with all that lies below them. */
+function listNamed(home: Repo, { command = [], acp = [], args = [] }: Participant) {
   const [program] = [...command, ...acp];
   const onPath = program ? (process.env.PATH ?? '').split(':').map((folder) => path.join(folder, program)) : [];
-  const words = [...command, ...acp, ...args].flatMap((word) => [word, ...(word.match(TOKEN) ?? [])]);
-  return [...onPath, ...words].flatMap((word) => findInHome(home, word) ?? []);
+  const words = [...command, ...acp, ...args];
+  const tokens = words.flatMap((word) => word.match(TOKEN) ?? []);
+  const find = (names: string[]) => names.flatMap((name) => findInHome(home, name) ?? []);
+  const [files, programs, folders] = [find([...onPath, ...words]), [] as string[], [] as string[]];
+  for (const [index, token] of tokens.entries()) {
+    const named = [token, ...folders.map((folder) => path.join(folder, token))];
+    if (ENTERS.test(tokens[index - 1] ?? '')) folders.push(...find(named));
+    if (RUNS.test(tokens.slice(0, index).join(' '))) programs.push(...find(named.flatMap(spellModule)));
+    files.push(...find(named));
+  }
+  return { files: [...files, ...programs], programs };
+}
+
+/** The files in or below `folder` that the base's version of a script names. */
+async function listLoaded(home: Repo, base: Commit, script: string, folder: string): Promise<string[]> {
+  const entry = await entryAt(home, base.tree, script);
+  if (!entry || !isRegular(entry)) return [];
+  const text = Buffer.from((await readEntry(home, entry, script)).bytes).toString();
+  const tokens = text.includes('\0') ? [] : (text.match(TOKEN) ?? []);
+  return tokens
+    .flatMap((token, index) => {
+      const isModule = /^\.\.?\//.test(token) || /^(from|import|require_relative)$/.test(tokens[index - 1] ?? '');
+      // A variable at the start stands for the script's folder, or for the root.
+      return isModule ? spellModule(token) : token.replace(/^(.*\}|\$\w+)/, '');
+    })
+    .flatMap((name) => [path.join(path.dirname(script), name), path.join('.', name)])
+    .filter((file) => file.startsWith(`${folder}/`));
 }
 
 /** As many as Linux follows. */
@@ -53,9 +90,16 @@ async function followLinks(home: Repo, base: Commit, file: string, links = 0): P
 
 /** The files of the work that would decide how this approver plays, where they differ from the base's. */
 export async function listJudgingFiles(home: Repo, player: Participant, base: Commit, work: Commit): Promise<string[]> {
-  const named = (await Promise.all(listNamed(home, player).map((file) => followLinks(home, base, file)))).flat();
-  const changes = await listChanges(home, work.tree, [base.tree]);
-  const judging = changes.filter(({ path: file }) => named.some((each) => `${each}/`.startsWith(`${file}/`)));
+  const follow = async (files: string[]) =>
+    (await Promise.all(files.map((file) => followLinks(home, base, file)))).flat();
+  const { files, programs } = listNamed(home, player);
+  const folderOf = new Map((await follow(files)).map((file) => [file, path.dirname(file)]));
+  for (const [script, folder] of folderOf)
+    for (const file of await follow(await listLoaded(home, base, script, folder))) folderOf.set(file, folder);
+  const [named, folders] = [[...folderOf.keys()], await follow(programs)];
+  const judging = (await listChanges(home, work.tree, [base.tree])).filter(
+    ({ path: file }) => named.some((each) => isWithin(each, file)) || folders.some((each) => isWithin(file, each)),
+  );
   for (const { path: file, status } of judging) {
     // The seat has a submodule's files only as the work has them.
     if (status !== 'added' && (await entryAt(home, base.tree, file))?.mode !== '160000') continue;

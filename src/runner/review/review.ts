@@ -2,7 +2,7 @@
 
 import { parseDocument } from 'yaml';
 import { ADAPTERS } from '../../agents/index.js';
-import { Failure, findSecret, listOf } from '../../base/messages.js';
+import { Failure, listOf } from '../../base/messages.js';
 import { CONFIG, turnFile } from '../../base/paths.js';
 import { killPoint } from '../../base/process.js';
 import { findCommit, type Repo, readCommit } from '../../git/repo.js';
@@ -81,18 +81,18 @@ async function open({ repo }: Run, { work, made }: ReviewRequest, text: string |
         .join(', ')}, or write a config with \`disput init\``,
     );
   }
-  const task = given ?? described;
   const fields = {
     turn: 0,
     next: AUTHOR,
-    task,
+    task: given ?? described,
     author: AUTHOR,
     version: 1 as const,
     [TASK_FROM]: given ? undefined : 'work',
   };
   const files = {
     [CONFIG]: { bytes: config },
-    [turnFile(nameDispute(task), 0, 'user')]: { bytes: usersTurn(fields, work.description ?? '') },
+    // The name is published as it is, and the work that `described` tells of may never be.
+    [turnFile(nameDispute(given ?? 'review'), 0, 'user')]: { bytes: usersTurn(fields, work.description ?? '') },
   };
   const candidate = {
     tree: await editTree(repo, (await readCommit(repo, work.base)).tree, files),
@@ -180,9 +180,6 @@ async function playWork(run: Run, request: ReviewRequest): Promise<Obstacles> {
   assertKnown(due, request);
   if (due.next === 'USER') return NOTHING;
   await assertPanelCanPlay(run, due.config);
-  // The task is published as the user's turn, which no rule searches.
-  const secret = due.number === 1 && request.text && findSecret(request.text);
-  if (secret) throw new Failure(`the text holds the value of ${secret}`, 'name it, and leave its value out');
   const target = reviewTarget(work.branch);
   let state: BranchState | undefined = due;
   if (due.next === AUTHOR) {

@@ -39,4 +39,12 @@ test('a diff command takes odd names for what they are, and hides no file but th
   );
 });
 
+test('no pattern that leaves files out is the name of a folder that is shown', () => {
+  const images = ['a*.gif', ...Array.from({ length: 8 }, (_, index) => `${index}.png`)];
+  const shown = filesOf({ '*.png/code.js': 1, 'a\\*.gif/code.js': 1, 'text.gif': 1 });
+  const files = [...shown, ...images.map((path) => ({ path, leftOut: 'binary' }))];
+  const command = wordDiffCommand({ files, repos: [{ folder: '', from: 'base', files, drivers: [] }] });
+  assert.equal(command.split(' -- ')[1], `. ':!.disput'`);
+});
+
 test.run();

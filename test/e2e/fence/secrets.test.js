@@ -28,4 +28,26 @@ test('a turn or a proof with a secret is refused, and no output, log or brief ha
     assert.ok(![output, kept, ...formats].some((text) => text.includes(value)), name);
 });
 
+test("a key in a commit that is not pushed is a secret, in the user's turns too", () => {
+  const repo = new Repo({ open: false, config: { order: 'panel' } });
+  const key = SECRETS.STRIPE_KEY;
+  repo.write({ '.git/info/exclude': '.env\n', '.env': `STRIPE_KEY=${key}\n` });
+  repo.ok(`git checkout -q main && echo ${key} > src/a.txt && git commit -qam Pay`);
+  cast(repo, { critic: [objects('Leaks', 'false')] });
+  const refuses = (command) => assert.match(repo.refused('format', command).stderr, /the value of STRIPE_KEY/);
+
+  refuses(`disput start "Use ${key}"`);
+  refuses(`disput review "Use ${key}"`);
+  repo.exits(3, 'disput review');
+  refuses(`disput decide --done "Use ${key}"`);
+  repo.ok('disput decide --done Enough && git checkout -qb other && disput start Pay');
+  refuses(`disput decide "Use ${key}"`);
+  repo.ok(`disput decide --queue "Use ${key}"`);
+  repo.sh('disput run');
+  repo.ok(`disput decide --queue "Again ${key}" && disput decide --done Enough`);
+  const record = repo.ok('git log -p main..other');
+  assert.match(record, /Use \[masked STRIPE_KEY\].*/);
+  assert.ok(!record.includes(key));
+});
+
 test.run();

@@ -12,7 +12,7 @@ const AMEND = 'git add -A && git commit -q --amend --no-edit';
 /** Pushes, and gives a new clone in which the gate passes. Nothing that is private has the word. */
 function publish(repo) {
   repo.ok('disput push -qf origin main work');
-  assert.doesNotMatch(repo.published(), /PRIVATE|x-disput-/);
+  assert.doesNotMatch(repo.published(), /PRIVATE|-private-|x-disput-/);
   const clone = repo.clone();
   passes(clone.gate());
   return clone;
@@ -109,12 +109,17 @@ test("the project's env values are sent and the person's are not, and no push ta
   const config = parse(repo.read(CONFIG));
   const withEnv = (value) => {
     const env = { TOKEN: value };
-    const participants = config.participants.map((each) => ({ ...each, env, fallback: [{ model: 'small', env }] }));
+    const participants = config.participants.map((each) => ({
+      ...each,
+      env,
+      args: [value],
+      fallback: [{ model: 'small', env }],
+    }));
     return `# ${value}\n${stringify({ ...config, 'x-old': value, participants })}`;
   };
   repo.script('', APPROVAL);
   repo.ok('git checkout -q main && git reset -q --hard HEAD^ && git push -qf && git checkout -qB work');
-  repo.write({ '../.config/disput/config.yaml': withEnv('PRIVATE'), 'src/a.txt': 'two\n' });
+  repo.write({ '../.config/disput/config.yaml': withEnv('PRIVATE_zq81Xk29Lm'), 'src/a.txt': 'two\n' });
   repo.ok('disput review Count && disput land && disput push --mirror');
   assert.match(repo.exits(2, 'disput push origin "refs/*:refs/*"').stderr, /would publish .*refs\/disput\/whole/);
   publish(repo);
