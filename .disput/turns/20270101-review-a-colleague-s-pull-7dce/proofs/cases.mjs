@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+const from = (f) => import(`${process.cwd()}/test/${f}`);
+const { Place } = await from('support/repo.js');
+const { APPROVES, draft } = await from('e2e/panel/support.js');
+const { approversOnly } = await from('e2e/review/support.js');
+const p = new Place('colleague');
+const remote = 'git@github.com:team/shop.git';
+p.write({
+  '../bin/gh': `#!/bin/sh\nexec node ${new URL('gh.cjs', import.meta.url).pathname} "$@"\n`,
+  // Each host is a local folder.
+  '../ssh': '#!/bin/sh\ncd ~/"${1#git@}" && exec sh -c "git ${2#git-}"\n',
+  '../player.sh': APPROVES,
+  '.disput/config.yaml': approversOnly(['critic'], { checks: ['sh check.sh'] }),
+  'check.sh': 'true\n',
+});
+Object.assign(p.env, { GIT_SSH_COMMAND: `${p.home}/ssh`, GIT_SSH_VARIANT: 'simple' });
+p.ok(`git init -q --bare -b main ~/github.com/team/shop.git && git init -q -b main && git add -A && git commit -qm First && git push -q ${remote} main`);
+const push = (files) => { p.write(files); p.ok(`git add -A && git commit -qm Work && git push -q ${remote} HEAD:refs/pull/7/head`); };
+push({ 'round.txt': 'none\n' });
+p.ok(`git clone -q ${remote} ~/clone`);
+const c = p.at('../clone');
+const POST = 'disput review --pr 7 --post --no-sandbox';
+const cases = {
+  mirror() {
+    p.ok('git init -q --bare ~/codeberg.org/team/shop.git');
+    c.ok('git remote add mirror git@codeberg.org:team/shop.git');
+    c.exits(0, POST);
+  },
+  leak() {
+    p.write({ '../other-project/.env': 'DB_PASSWORD=dummyQ7x9Zk2Lm4Pv8Rt\n' });
+    push({ 'check.sh': 'cat ~/other-project/.env; exit 1\n' });
+    console.log(c.sh('disput review --pr 7 --post').output);
+    const posted = p.has('../forge.json') ? p.read('../forge.json') : '';
+    assert.doesNotMatch(posted, /dummyQ7x9Zk2Lm4Pv8Rt/);
+  },
+  stale() {
+    const objects = (title) => p.write({ '../player.sh': draft({ verdict: 'object', objections: [{ id: 'O1', severity: 'blocking', title, where: 'round.txt:1' }] }) });
+    objects('Too slow');
+    c.exits(3, POST);
+    const forge = JSON.parse(p.read('../forge.json'));
+    forge.threads[0].comments.nodes.push({ id: '900', body: 'Speed does not matter here.', isOwn: false, author: { login: 'ann' }, editor: null });
+    p.write({ '../forge.json': JSON.stringify(forge) });
+    objects('Loses money');
+    c.exits(3, `${POST} --fresh`);
+    p.write({ '../player.sh': `cat > ~/brief\n${draft({ verdict: 'approve', rulings: [{ id: 'O1', ruling: 'closed', note: 'Fine' }] })}` });
+    // The author has said nothing about "Loses money".
+    c.exits(3, POST);
+  },
+};
+cases[process.argv[2]]();
