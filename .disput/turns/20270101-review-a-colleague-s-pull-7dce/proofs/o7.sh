@@ -1,0 +1,1 @@
+npm run -s build && node test/sandbox/nested-config.test.js

@@ -1,0 +1,1 @@
+npm run -s build && node test/sandbox/kept-link.test.js
