@@ -122,6 +122,14 @@ async function fetchRequest(repo: Repo, remote: string, { url, state, refs, head
   throw new Failure(`${url} has no history in common with its target here`, 'fetch it: `git fetch --unshallow`');
 }
 
+/** A mirror has the project's path on another host. An ssh alias hides the host, and then `origin` comes first. */
+function chooseRemote(remotes: string[][], host: string, project: string): string {
+  const hostOf = (url: string) => /^(?:[\w+]+:\/\/)?(?:[^/]*@)?([^:/]*)/.exec(url.toLowerCase())?.[1];
+  const alike = remotes.filter(([, , url = '']) => url.toLowerCase().replace(':', '/').endsWith(`/${project}`));
+  const onHost = alike.find(([, , url = '']) => hostOf(url) === hostOf(host));
+  return (onHost ?? alike.find(([, name]) => name === 'origin') ?? alike[0])?.[1] ?? 'origin';
+}
+
 /** The clients choose the host from the clone's remotes. So no login is ever sent to a host that only a URL names. */
 export async function findRequest(repo: Repo, given: string, warn: (message: string) => void): Promise<FoundRequest> {
   const [number, named] = [numberOfRequest(given), readRequestUrl(given)];
@@ -139,11 +147,10 @@ export async function findRequest(repo: Repo, given: string, warn: (message: str
       failures.push(error);
     });
     if (!request) continue;
-    const { host, project = '' } = readRequestUrl(request.url.toLowerCase()) ?? {};
+    const { host = '', project = '' } = readRequestUrl(request.url.toLowerCase()) ?? {};
     if (named && `${named.host}/${named.project}`.toLowerCase() !== `${host}/${project}`)
       throw new Failure(`${given} is not of this clone`, `here, request ${number} is ${request.url}`);
-    const matching = remotes.find(([, , url = '']) => url.toLowerCase().replace(':', '/').endsWith(`/${project}`));
-    const remote = matching?.[1] ?? 'origin';
+    const remote = chooseRemote(remotes, host, project);
     return { ...request, forge, number, remote, base: await fetchRequest(repo, remote, request) };
   }
   throw new Failure(

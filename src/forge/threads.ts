@@ -47,19 +47,25 @@ export const findThread = ({ threads }: Discussion, key: string): ForgeThread | 
 const findReply = ({ comments }: ForgeThread, key: string) =>
   comments.find((each) => readMarker(each, 'reply')[0] === shortHash(key));
 
-/** What `author` wrote in a thread: all of it, or what follows the reply with the key `after`. */
+/** Both forges number their comments in the order in which they are written. */
+const idOf = (comment?: ForgeComment) => Number(comment?.path.split('/').at(-1));
+
+/** The id of the last comment from before the thread's fault took it over, or 0. */
+const takenOverAfter = ({ comments }: ForgeThread) => Number(readMarker(comments[0], 'fault')[3]) || 0;
+
+/** What `author` wrote about a thread's fault: all of it, or what follows the reply with the key `after`. */
 export function readAuthorsReplies(thread: ForgeThread, author: string, after?: string): string {
   const start = after ? findReply(thread, after) : thread.comments[0];
   const later = start ? thread.comments.slice(thread.comments.indexOf(start) + 1) : [];
   const replies = later.filter((each) => each.author === author && !readMarker(each, 'reply').length);
-  return replies.map(({ body }) => body.trim()).join('\n\n');
+  return replies.flatMap((each) => (idOf(each) > takenOverAfter(thread) ? each.body.trim() : [])).join('\n\n');
 }
 
 /** The ways to know a fault again, the surest first. The last two find the thread that an earlier review opened. */
 const signsOf = ({ key, title = '', where = title }: WantedThread) =>
   [key, `${where.split(':')[0]} ${title.toLowerCase()}`, where].map(shortHash);
 
-const faultMarker = (fault: WantedThread) => ['fault', ...signsOf(fault), ...fault.ids];
+const faultMarker = (fault: WantedThread, after = 0) => ['fault', ...signsOf(fault), `${after}`, ...fault.ids];
 
 function matchThreads({ threads }: Discussion, faults: WantedThread[]): Map<WantedThread, ForgeThread> {
   const matched = new Map<WantedThread, ForgeThread>();
@@ -100,7 +106,9 @@ export async function postThreads(forge: Forge, discussion: Discussion, faults: 
 
   let mayResolve = true;
   for (const [fault, thread] of matched) {
-    const [first, marker] = [thread.comments[0] as ForgeComment, marked(faultMarker(fault))];
+    const first = thread.comments[0] as ForgeComment;
+    const isTakenOver = readMarker(first, 'fault')[0] !== shortHash(fault.key);
+    const marker = marked(faultMarker(fault, isTakenOver ? idOf(thread.comments.at(-1)) : takenOverAfter(thread)));
     if (!first.body.startsWith(marker)) await forge.edit(first, marker + fault.body);
     let hasLastWord = readMarker(thread.comments.at(-1), 'reply').length > 0;
     for (const reply of fault.replies) {

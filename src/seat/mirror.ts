@@ -190,6 +190,9 @@ function makeFolderFor(root: string, name: string): boolean {
   return found?.isDirectory() ?? true;
 }
 
+const isBehindLink = (root: string, name: string): boolean =>
+  realPath(path.join(root, path.dirname(name))) !== path.join(realPath(root), path.dirname(name));
+
 /** A folder that was moved into place has no new times inside, but its own time tells it from the one that was copied. */
 const looksSame = (a: fs.Stats, b: fs.Stats) =>
   Math.abs(a.mtimeMs - b.mtimeMs) < 1 && (a.isDirectory() ? b.isDirectory() : b.isFile() && a.size === b.size);
@@ -247,7 +250,9 @@ export async function mirror(mirroring: Mirroring): Promise<string[]> {
       leftOut.push(name);
     });
 
-  for (const name of names) if (makeFolderFor(to, name)) await update(name, path.join(from, name));
+  // Without a relocation, a seat's program has made `from`, and its links may lead to what the sandbox hides.
+  const reachable = relocation ? names : names.filter((name) => !isBehindLink(from, name));
+  for (const name of reachable) if (makeFolderFor(to, name)) await update(name, path.join(from, name));
   if (!mirroring.skipsScan) fs.renameSync(began, stamps[0]);
   writeWhole(stamps[1], '');
   return leftOut;

@@ -269,6 +269,8 @@ export class Seats {
     // What it did to tracked files, such as a lock file, is not an agent's doing.
     await checkOut(after, checkout);
     this.relocateTrackedLinks({ ...opening, found: after.found }, checkout);
+    // A link that is no longer a copy could stand where a new copy needs a folder.
+    if (state.copies.join('\0') !== after.found.untracked.join('\0')) discard(this.pool, kept);
     state.copies = after.found.untracked;
     fs.mkdirSync(kept, { recursive: true });
     await keep(top, kept, state.copies);

@@ -1,4 +1,4 @@
-// Reads what was done in a seat, and brings it home. Nothing here runs under a seat's config.
+// Reads what was done in a seat, and brings it home. Nothing here runs a program that a seat's config names.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,6 +7,7 @@ import { EXIT, Failure, listOf } from '../base/messages.js';
 import { HOME, TURNS } from '../base/paths.js';
 import { type Repo, records, tryGit } from '../git/repo.js';
 import { listSubmodules, openSubmodule } from '../git/submodules.js';
+import { readSeatLabel } from '../record/layout.js';
 import { aimedAt, allCheckouts, fetchCommit, type SeatCheckout } from './checkout.js';
 import { folderOfSeat, readSeatState } from './pool.js';
 
@@ -39,10 +40,14 @@ function gitIn(checkout: SeatCheckout) {
   };
 }
 
-function resolveIn(root: string, name: string): string | undefined {
-  const query = ['--git-dir', path.join(root, '.git'), 'rev-parse', '-q', '--verify', name];
-  return tryGit({ root: '/', isSubmodule: true }, query).stdout.trim() || undefined;
+/** Reads a seat's own refs and objects. To fetch a missing object, git would run what the config there names. */
+function askSeat(root: string, query: string[]): string | undefined {
+  const env = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
+  const options = ['--git-dir', path.join(root, '.git'), '-c', 'core.fsmonitor=false'];
+  return tryGit({ root: '/', isSubmodule: true }, [...options, ...query], { env }).stdout.trim() || undefined;
 }
+
+const resolveIn = (root: string, name: string) => askSeat(root, ['rev-parse', '-q', '--verify', name]);
 
 function bring(checkout: SeatCheckout, ids: string[]): void {
   const { root, source, head, submodules } = checkout;
@@ -124,8 +129,7 @@ function assertFit(checkout: SeatCheckout, id: string, isCopy: (place: string) =
     const unpublished = ['rev-list', '-1', commit, '--not', '--remotes', '--tags'];
     const canGet = given
       ? isHere || fetchCommit(given.source, commit)
-      : listSubmodules({ root }).has(name) &&
-        !(isHere && tryGit({ root: place, isSubmodule: true }, unpublished).stdout);
+      : listSubmodules({ root }).has(name) && !(isHere && askSeat(place, unpublished));
     if (!canGet)
       throw unfit(`no clone could fetch the commit that ${name} names`, 'name a published commit, or remove it');
   }
@@ -137,6 +141,8 @@ function assertFit(checkout: SeatCheckout, id: string, isCopy: (place: string) =
  */
 export async function takeWork(home: Repo, seat: Repo): Promise<{ head?: string; files: string; merging: string[] }> {
   const { checkout, branch, excluded } = readSeat(home, seat);
+  // Somebody else's code can write a submodule's git directory, so nothing comes home from there.
+  if (readSeatLabel(seat)?.untrusted) checkout.submodules = [];
   const copies = new Set(excluded.map((name) => path.join(checkout.root, name)));
   const isCopy = (place: string): boolean =>
     place.length > checkout.root.length && (copies.has(place) || isCopy(path.dirname(place)));

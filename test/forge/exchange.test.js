@@ -19,7 +19,8 @@ const SCRIPTS = {
 };
 
 /** `commenter` is the id of the user whose comment started the job. The author's is 1. */
-function runJob(stage, { code = 0, commenter = 1, ...env } = {}) {
+function runJob(stage, { code = 0, commenter = 1, ...given } = {}) {
+  const env = { CI: 'true', ...given };
   const { program, host } = stage.forge;
   const event = {
     object_kind: 'note',
@@ -103,9 +104,14 @@ for (const Forge of FORGES) {
     );
 
     const writes = forge.writes.length;
-    await stage.clone().call(0, `disput review --pr ${forge.url} --post`);
+    await stage.clone().call(0, `disput review --pr ${forge.url} --post`, { CI: 'true' });
     assert.deepEqual([forge.writes.length, forge.comments.length, forge.threads.length], [writes, 1, 3]);
     assert.deepEqual(stage.starts(), [2, 4, 6]);
+
+    // Outside CI, the summary names a failing check, and has nothing of its output.
+    stage.push({ broken: '' });
+    await stage.clone().call(1, `disput review --pr ${NUMBER} --post`);
+    assert.match(forge.summary.body, /mended first:\n\n {4}the check `[^\n]*` exited 1$/);
   });
 }
 

@@ -33,6 +33,7 @@ async function open(Forge) {
   );
   stage.push({}, 'git mv old.txt new.txt && echo more >> new.txt && git commit -qam Move');
   const clone = stage.clone();
+  clone.ok('git remote add backup ~/elsewhere/team/shop.git');
   process.env = clone.env;
   const repo = { root: clone.dir, gitDir: clone.path('.git'), commonDir: clone.path('.git') };
   const request = await findRequest(repo, '7', () => {});
@@ -55,7 +56,7 @@ async function open(Forge) {
 
 for (const Forge of FORGES) {
   test(`${Forge.name}: a fault goes on its line, else on its file, else on the first file, and only once`, async () => {
-    const { mock, fault, post } = await open(Forge);
+    const { mock, forge, fault, post } = await open(Forge);
     mock.collapsed = ['big.txt'];
     const cases = [
       ['a.txt', 11, 'a.txt:11'],
@@ -80,9 +81,13 @@ for (const Forge of FORGES) {
       .map(({ file, line }) => (line ? `${file}:${line}` : file));
     assert.deepEqual([mock.threads.length, ...places], [9, ...cases.map((each) => each[2])]);
 
+    mock.say(AUTHOR, 'Old', mock.threadOf('Fault O2.'));
     // Another review finds the first fault on another line, and words the second in its own way.
     await post([fault('P2', 'a.txt', 12, { title: 'Fault O1' }), fault('P1', 'a.txt', 13)]);
     assert.equal(mock.threads.length, 9);
+    mock.say(AUTHOR, 'New', mock.threadOf('Fault P1.'));
+    await post([fault('P1', 'a.txt', 13, { ids: ['P1', 'P3'] })]);
+    assert.equal(readAuthorsReplies(findThread(await forge.readDiscussion(), 'P1'), AUTHOR), 'New');
     assert.deepEqual(mock.mistakes, []);
   });
 

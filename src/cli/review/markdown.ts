@@ -1,6 +1,6 @@
 // A review in Markdown, for a colleague who has no disput. What agents and programs wrote stays text.
 
-import { count, formatProblems, mask, plain, shortId } from '../../base/messages.js';
+import { count, mask, type Problem, plain, shortId } from '../../base/messages.js';
 import type { Thread } from '../log/report.js';
 import * as words from '../log/words.js';
 import { type Fault, inert, listFaults } from '../log/words.js';
@@ -24,6 +24,10 @@ const bullets = (lines: string[]) => lines.map((line) => `- ${inert(line, 2000)}
 const code = (text: string) => words.visible(mask(text)).trimEnd().replace(/^/gm, '    ');
 
 const showOutput = (label: string, output = ''): string => output.trim() && paragraphs(label, code(plain(output)));
+
+/** The rest of a failed check's or proof's advice is about the machine that ran it. */
+const showProblem = ({ rule, message, fix = '' }: Problem): string =>
+  [message, ...(rule === 'checks' || rule === 'proof' ? (fix.match(/^\| .*/gm) ?? []) : [fix])].join('\n');
 
 /** An agent's prose as a quotation, with its fenced code as code. */
 function quote(text = ''): string {
@@ -94,7 +98,7 @@ export function reviewAsMarkdown(result: Reported, head?: string): string {
     head && faults.length > 0 && HOW_TO_ANSWER,
     unanswered.length > 0 && `The approvers go on once these have an answer: ${unanswered.join(', ')}.`,
     question && ['The review waits for whoever runs it to decide this:', quote(question)],
-    showOutput('This has to be mended first:', problems.length ? formatProblems(problems) : ''),
+    showOutput('This has to be mended first:', problems.map(showProblem).join('\n')),
     faults.length > 0 && '### Faults',
     head ? faults.map((each) => `- ${headline(each)}`).join('\n') : faults.map((each) => showFault(each, result)),
     closed.length > 0 && ['### Closed', closed.map((each) => `- ${headline(each)}: ${words.fateOf(each)}`).join('\n')],

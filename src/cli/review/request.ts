@@ -68,8 +68,15 @@ async function listThreads(repo: Repo, request: Reviewed, result: Reported) {
   });
 }
 
+/** The request's code can read a person's files and stashes, and print them. So only CI posts what a program printed. */
+function withoutOutput(result: Reported): Reported {
+  const outputs = Object.fromEntries(Object.keys(result.outputs).map((id) => [id, '']));
+  return { ...result, outputs, problems: result.problems.map(({ rule, message }) => ({ rule, message })) };
+}
+
 /** The turns go first, then the summary that names them. So after a failure half-way, any machine posts the rest. */
-async function postReview(repo: Repo, request: Reviewed, result: Reported, warn: (message: string) => void) {
+async function postReview(repo: Repo, request: Reviewed, whole: Reported, warn: (message: string) => void) {
+  const result = process.env.CI === 'true' ? whole : withoutOutput(whole);
   const { forge, url, work } = request;
   const { state, head } = await forge.read();
   const discussion = await forge.readDiscussion();
