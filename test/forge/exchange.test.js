@@ -110,7 +110,7 @@ for (const Forge of FORGES) {
 
     // Outside CI, the summary names a failing check, and has nothing of its output.
     stage.push({ broken: '' });
-    await stage.clone().call(1, `disput review --pr ${NUMBER} --post`);
+    await stage.clone().call(3, `disput review --pr ${NUMBER} --post`);
     assert.match(forge.summary.body, /mended first:\n\n {4}the check `[^\n]*` exited 1$/);
   });
 }

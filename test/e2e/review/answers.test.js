@@ -39,7 +39,7 @@ test('what one seat found is shown in every format when another fails, and a sec
   const place = project({ limits: { attempts: 1 } }, ['critic', 'sentry']);
   cast(place, { critic: [raises('blocking')], sentry: [] });
   const token = { GITHUB_TOKEN: 'made-up-0a1B2c3D4e5F6g7H8i9J' };
-  assert.match(place.exits(2, 'disput review "Use $GITHUB_TOKEN"', token).stderr, /holds the value of GITHUB_TOKEN/);
+  assert.match(place.exits(1, 'disput review "Use $GITHUB_TOKEN"', token).stderr, /holds the value of GITHUB_TOKEN/);
   const { stdout, stderr } = place.exits(4, 'disput review');
   assert.match(stderr, /critic objects \(blocking\): Fault 1/);
   assert.match(stdout, /critic\/O1 .*Fault 1/);
