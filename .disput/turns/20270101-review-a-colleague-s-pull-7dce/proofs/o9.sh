@@ -1,0 +1,1 @@
+npm run -s build && node test/sandbox/submodule-lfs.test.js
