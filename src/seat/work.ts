@@ -18,7 +18,9 @@ const decode = (name: string) => Buffer.from(name, 'latin1').toString();
 function readSeat(home: Repo, seat: Repo) {
   const state = readSeatState(folderOfSeat(seat));
   if (!state?.checkout) throw new Failure(`there is no seat at ${seat.root}`, 'play the turn again');
-  return { ...state, checkout: { ...state.checkout, source: home } };
+  // Somebody else's code can write a submodule's git directory, so the runner reads nothing there.
+  const submodules = readSeatLabel(seat)?.untrusted ? [] : state.checkout.submodules;
+  return { ...state, checkout: { ...state.checkout, submodules, source: home } };
 }
 
 /** Git may have moved a submodule's git directory into that of its parent. */
@@ -57,8 +59,9 @@ function bring(checkout: SeatCheckout, ids: string[]): void {
   const lfs = inGitDir(root, 'lfs/objects');
   for (const name of listFolder(lfs).length ? fs.readdirSync(lfs, { recursive: true, encoding: 'utf8' }) : []) {
     if (!/[0-9a-f]{64}$/.test(name) || fs.existsSync(path.join(source.commonDir, 'lfs', 'objects', name))) continue;
-    const { options, env } = aimedAt(checkout);
-    tryGit(checkout, [...options, 'lfs', 'clean'], { env, input: fs.readFileSync(path.join(lfs, name)) });
+    const [file, { options, env }] = [path.join(lfs, name), aimedAt(checkout)];
+    if (!statOrNothing(file)?.isFile() || fs.realpathSync(file) !== file) continue;
+    tryGit(checkout, [...options, 'lfs', 'clean'], { env, input: fs.readFileSync(file) });
   }
   for (const submodule of submodules) {
     for (const commit of new Set(ids.map((id) => resolveIn(root, `${id}:${path.relative(root, submodule.root)}`)))) {
@@ -141,8 +144,6 @@ function assertFit(checkout: SeatCheckout, id: string, isCopy: (place: string) =
  */
 export async function takeWork(home: Repo, seat: Repo): Promise<{ head?: string; files: string; merging: string[] }> {
   const { checkout, branch, excluded } = readSeat(home, seat);
-  // Somebody else's code can write a submodule's git directory, so nothing comes home from there.
-  if (readSeatLabel(seat)?.untrusted) checkout.submodules = [];
   const copies = new Set(excluded.map((name) => path.join(checkout.root, name)));
   const isCopy = (place: string): boolean =>
     place.length > checkout.root.length && (copies.has(place) || isCopy(path.dirname(place)));

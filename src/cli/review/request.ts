@@ -1,6 +1,5 @@
 // `review --pr`: the request's head and threads become the author's turn of an ordinary review, and `--post` answers there.
-
-import { clip, Failure, shortId } from '../../base/messages.js';
+import { clip, count, Failure, shortId } from '../../base/messages.js';
 import { type Discussion, placesInDiff } from '../../forge/forge.js';
 import { type FoundRequest, findRequest, packReview, pushPacked, unpackReview } from '../../forge/request.js';
 import { findSummary, findThread, postSummary, postThreads, readAuthorsReplies } from '../../forge/threads.js';
@@ -68,10 +67,12 @@ async function listThreads(repo: Repo, request: Reviewed, result: Reported) {
   });
 }
 
-/** The request's code can read a person's files and stashes, and print them. So only CI posts what a program printed. */
+/** The request's code can read a person's files and stashes, and print them. So only CI posts what a program printed, or a warning, which may quote one. */
 function withoutOutput(result: Reported): Reported {
   const outputs = Object.fromEntries(Object.keys(result.outputs).map((id) => [id, '']));
-  return { ...result, outputs, problems: result.problems.map(({ rule, message }) => ({ rule, message })) };
+  const told = `${count(result.warnings.length, 'warning')} went to whoever ran this review`;
+  const warnings = result.warnings.length ? [told] : [];
+  return { ...result, outputs, warnings, problems: result.problems.map(({ rule, message }) => ({ rule, message })) };
 }
 
 /** The turns go first, then the summary that names them. So after a failure half-way, any machine posts the rest. */
@@ -91,7 +92,9 @@ async function postReview(repo: Repo, request: Reviewed, whole: Reported, warn: 
   const packed = kept ? await packReview(repo, kept) : record;
   const refusal = packed && packed !== record && pushPacked(repo, request, packed);
   if (refusal) {
-    warn("the review's turns could not be pushed, so only this clone can go on from them");
+    const message = "the review's turns could not be pushed, so only this clone can go on from them";
+    warn(message);
+    if (result !== whole) result.warnings.push(message);
     note(refusal);
   }
   await postSummary(forge, discussion, fitComment(reviewAsMarkdown(result, head)), refusal ? record : packed);
