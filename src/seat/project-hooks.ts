@@ -97,11 +97,15 @@ export function hasProjectHooks(home: Repo): boolean {
 /** The hooks run outside the sandbox, so what a sandboxed agent has staged must leave them and their settings alone. */
 export function assertHooksUnchanged(home: Repo, seat: Repo): void {
   const folder = findHooksFolder(home);
-  const places = [folder, ...Object.keys(HOOKS).map((hook) => path.join(folder, hook))]
+  // husky's hooks in `_` only call those in the folder above.
+  const folders = path.basename(folder) === '_' ? [folder, path.dirname(folder)] : [folder];
+  const places = folders
+    .flatMap((each) => [each, ...Object.keys(HOOKS).map((hook) => path.join(each, hook))])
     .flatMap((each) => placeInSeat(home, seat, each) ?? [])
     .flatMap((each) => path.relative(seat.root, each) || []);
   const isHook = (file: string) =>
-    HOOK_MANAGERS.test(file.split('/')[0] ?? '') || places.some((each) => isWithin(each, file) || isWithin(file, each));
+    file.split('/').some((part) => HOOK_MANAGERS.test(part)) ||
+    places.some((each) => isWithin(each, file) || isWithin(file, each));
   const changed = records(git(seat, ['diff-index', '--cached', '--name-only', '-z', 'HEAD']), '\0').filter(isHook);
   const fix = 'undo that change, and ask the user to make it';
   if (changed.length)
