@@ -104,8 +104,7 @@ export function assertHooksUnchanged(home: Repo, seat: Repo): void {
     .flatMap((each) => placeInSeat(home, seat, each) ?? [])
     .flatMap((each) => path.relative(seat.root, each) || []);
   const isHook = (file: string) =>
-    file.split('/').some((part) => HOOK_MANAGERS.test(part)) ||
-    places.some((each) => isWithin(each, file) || isWithin(file, each));
+    HOOK_MANAGERS.test(file.split('/')[0] ?? '') || places.some((each) => isWithin(each, file) || isWithin(file, each));
   const changed = records(git(seat, ['diff-index', '--cached', '--name-only', '-z', 'HEAD']), '\0').filter(isHook);
   const fix = 'undo that change, and ask the user to make it';
   if (changed.length)
