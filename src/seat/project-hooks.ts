@@ -97,7 +97,10 @@ export function hasProjectHooks(home: Repo): boolean {
 /** The hooks run outside the sandbox, so what a sandboxed agent has staged must leave them and their settings alone. */
 export function assertHooksUnchanged(home: Repo, seat: Repo): void {
   const folder = findHooksFolder(home);
-  const places = [folder, ...Object.keys(HOOKS).map((hook) => path.join(folder, hook))]
+  // husky's hooks in `_` only call those in the folder above.
+  const folders = path.basename(folder) === '_' ? [folder, path.dirname(folder)] : [folder];
+  const places = folders
+    .flatMap((each) => [each, ...Object.keys(HOOKS).map((hook) => path.join(each, hook))])
     .flatMap((each) => placeInSeat(home, seat, each) ?? [])
     .flatMap((each) => path.relative(seat.root, each) || []);
   const isHook = (file: string) =>
