@@ -1,10 +1,11 @@
 // The brief's sections on the code: the change, the project's rules, and what was settled.
+
 import { count, joinPieces, type Piece, shellQuote, shortId } from '../base/messages.js';
 import { isAmongPaths, isPlanning } from '../protocol/next.js';
 import { asksForHelp, isUsers } from '../protocol/state.js';
 import { describeFlag } from '../record/flags/index.js';
 import type { DueTurn } from '../record/state.js';
-import { type ChangedFile, wordDiffCommand } from './change.js';
+import { type ChangedFile, listLeftOut, wordDiffCommand } from './change.js';
 import type { Facts } from './facts.js';
 import { blockquote, bullets, codeSpans, cutLine, cutText, fittedList, headed } from './markup.js';
 
@@ -20,7 +21,7 @@ function describeFile({ path, from, status, added, removed, leftOut }: ChangedFi
 }
 
 function describeFiles(files: ChangedFile[], room: number): Piece[] {
-  const [shown, leftOut] = [files.filter((file) => !file.leftOut), files.filter((file) => file.leftOut)];
+  const [shown, leftOut] = [files.filter((file) => !file.leftOut), listLeftOut(files)];
   const lines = shown.reduce((sum, { added, removed }) => sum + added + removed, 0);
   return [
     shown.length > 0 &&
