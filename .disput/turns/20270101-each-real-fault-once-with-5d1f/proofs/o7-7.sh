@@ -1,0 +1,15 @@
+npm run -s build >/dev/null 2>&1 || exit 126
+node --input-type=module <<'END'
+import assert from 'node:assert/strict';
+import { Repo } from './test/support/repo.js';
+const base = { 'main.cjs': 'require("./lib/auth");\n', 'lib/auth.js': 'console.log("denied");\n' };
+const repo = new Repo({ hooks: false, before: (r) => r.write(base) });
+const files = { 'src/a.txt': 'two\n', 'lib/auth': `console.log("CHANGED_CODE");\n/*${'\0'.repeat(10)}*/\n` };
+for (let n = 0; n < 30; n++) files[`assets/icons/toolbar-button-icon-${n}.heic`] = Buffer.alloc(40 + n, n % 8).fill(0, 0, 9);
+repo.play(1, 'coder', { next: 'critic' }, files);
+assert.equal(repo.ok('node main.cjs'), 'CHANGED_CODE');
+const brief = repo.ok('disput brief');
+const commands = [...brief.matchAll(/`(git [^`]*)`/g)].map((match) => match[1]).filter((each) => / diff /.test(each));
+const texts = [brief, ...commands.map((each) => repo.ok(each))];
+assert.ok(texts.some((text) => text.includes('lib/auth')), 'lib/auth runs, but neither the brief nor any of its diff commands names it');
+END
