@@ -192,14 +192,6 @@ function looksLikeText(bytes: Buffer | undefined): boolean {
 const SOURCE =
   /(\.([cm]?[jt]sx?|py|rb|php|p[lm]|lua|r|(ba|z)?sh|ps1|bat|cmd|go|rs|java|kts?|scala|groovy|gradle|swift|dart|exs?|cs|[ch](c|pp)?|mm?|sql|html?|vue|svelte|s?css|json|ya?ml|toml|tf|mk)|(make|docker|rake|gem)file)$/i;
 
-const ASSET = /\.(png|jpe?g|gif|webp|avif|ico|bmp|tiff?|woff2?|[ot]tf|eot|mp[34]|webm|ogg|wav|mov|pdf)$/i;
-
-/** A binary that is no picture, font or recording may be code. Such files come first, so that no list is cut before them. */
-export const listLeftOut = (files: ChangedFile[]): ChangedFile[] => {
-  const isOdd = ({ path: file, leftOut }: ChangedFile) => Number(leftOut === 'binary' && !ASSET.test(file));
-  return files.filter((file) => file.leftOut).sort((a, b) => isOdd(b) - isOdd(a));
-};
-
 /** git-crypt and transcrypt give a filter and a diff driver the same name. */
 function listDrivers(repo: Repo): string[] {
   const query = ['config', '--name-only', '--get-regexp', '^(diff\\..*\\.textconv|filter\\..*\\.smudge)$'];

@@ -5,7 +5,8 @@ import { isAmongPaths, isPlanning } from '../protocol/next.js';
 import { asksForHelp, isUsers } from '../protocol/state.js';
 import { describeFlag } from '../record/flags/index.js';
 import type { DueTurn } from '../record/state.js';
-import { type ChangedFile, listLeftOut, wordDiffCommand } from './change.js';
+import type { CodeChange } from './change.js';
+import { type ChangedFile, wordDiffCommand } from './change.js';
 import type { Facts } from './facts.js';
 import { blockquote, bullets, codeSpans, cutLine, cutText, fittedList, headed } from './markup.js';
 
@@ -20,14 +21,16 @@ function describeFile({ path, from, status, added, removed, leftOut }: ChangedFi
   return cutLine(`${path} (${joinPieces([how, added + removed > 0 && `+${added} -${removed}`], ', ') || 'mode'})`, 500);
 }
 
-function describeFiles(files: ChangedFile[], room: number): Piece[] {
-  const [shown, leftOut] = [files.filter((file) => !file.leftOut), listLeftOut(files)];
+function describeFiles({ repos }: CodeChange, files: ChangedFile[], room: number): Piece[] {
+  const [shown, leftOut] = [files.filter((file) => !file.leftOut), files.filter((file) => file.leftOut)];
+  const named = fittedList(leftOut.map(describeFile), Math.min(room, ROOM.leftOut));
+  const naming = `git diff --name-status ${shortId(repos[0]?.from ?? '')} HEAD`;
   const lines = shown.reduce((sum, { added, removed }) => sum + added + removed, 0);
   return [
     shown.length > 0 &&
       `${count(shown.length, 'file')}, ${count(lines, 'changed line')}:\n${fittedList(shown.map(describeFile), room)}`,
-    leftOut.length > 0 &&
-      `Also changed, and left out of the diff:\n${fittedList(leftOut.map(describeFile), Math.min(room, ROOM.leftOut))}`,
+    leftOut.length > 0 && `Also changed, and left out of the diff:\n${named}`,
+    /^- and \d+ more$/m.test(named) && `One of those may be code, so look at all their names: \`${naming}\``,
   ];
 }
 
@@ -39,16 +42,16 @@ function describeDiff({ whole, since, part, unread }: Facts): Piece[] {
     const isAsked = ({ path }: ChangedFile) => (unread ? isAmongPaths(path, unread) : names.has(path));
     return [
       `${unread ? 'What is unread' : 'Your part'}: \`${wordDiffCommand(whole, isAsked)}\``,
-      ...describeFiles(whole.files.filter(isAsked), ROOM.files),
+      ...describeFiles(whole, whole.files.filter(isAsked), ROOM.files),
       `The whole change, of ${count(whole.files.length, 'file')}: ${all}`,
     ];
   }
   if (whole.files.length + (since?.files.length ?? 0) === 0) return ['No code has changed yet.'];
-  if (!since) return [`Read it with ${all}`, ...describeFiles(whole.files, ROOM.files)];
+  if (!since) return [`Read it with ${all}`, ...describeFiles(whole, whole.files, ROOM.files)];
   if (since.files.length === 0) return [`No code has changed since your last turn. The whole change: ${all}`];
   return [
     `Since your last turn: \`${wordDiffCommand(since)}\``,
-    ...describeFiles(since.files, ROOM.laterFiles),
+    ...describeFiles(since, since.files, ROOM.laterFiles),
     `The whole change: ${all}`,
   ];
 }

@@ -1,6 +1,6 @@
 import { MAX_BYTES, type Problem } from '../../base/messages.js';
 import { folderOf, TURNS } from '../../base/paths.js';
-import { listLeftOut, readChange } from '../../brief/change.js';
+import { readChange } from '../../brief/change.js';
 import { type Diff, readDiff } from '../../git/diff.js';
 import { isAncestor, revList } from '../../git/refs.js';
 import { type Commit, findCommit, type Repo, readCommit } from '../../git/repo.js';
@@ -178,7 +178,7 @@ async function readCover(repo: Repo, ledger: Ledger, config: Config | undefined,
     files: changed?.flatMap(({ path, leftOut }) => (leftOut || isAmongPaths(path, unread) ? [] : path)) ?? null,
     leftOut: [
       ...unread.map((path) => ({ path, why: 'unread' })),
-      ...listLeftOut(changed ?? []).flatMap(({ path, leftOut }) =>
+      ...(changed ?? []).flatMap(({ path, leftOut }) =>
         leftOut && !isAmongPaths(path, unread) ? { path, why: leftOut } : [],
       ),
     ],
