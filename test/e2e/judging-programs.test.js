@@ -53,7 +53,7 @@ test('also after `cd`, as a module or a folder, and with the files that it loads
   const ways = {
     entered: ['sh', '-c', 'cd a && sh ./judge.sh'],
     stem: ['node', 'b/judge'],
-    folder: ['node', 'c'],
+    folder: ['node', '--max-old-space-size=512', '-r', 'node:fs', 'c'],
     required: ['node', 'd/judge.js'],
     sourced: ['sh', 'd/judge.sh', 'src'],
   };

@@ -30,8 +30,13 @@ function findInHome({ root }: Repo, word: string): string | undefined {
 
 /** What stands before a folder from which the later words of a command are read. */
 const ENTERS = /^(cd|pushd|-C|--(chdir|cwd|prefix|directory))$/;
+/** An interpreter's option, with its value where that is a word of its own. */
+const OPTION = /-(r|W|X|C|tags|ldflags|mod|-(require|import|loader|env-file|conditions|config)) \S+|-(?!-test)\S+/
+  .source;
 /** What stands before a program that may be a folder or a module. Any other folder may be the work that is to be read. */
-const RUNS = /(\b(node|tsx|ts-node|python[\d.]*|(go|deno|bun) run)( -(?!-test)\S+)*|--\S*(plugin|extension)\S*)$/;
+const RUNS = new RegExp(
+  `(\\b(node|tsx|ts-node|python[\\d.]*|(go|deno|bun) run)( (${OPTION}))*|--\\S*(plugin|extension)\\S*)$`,
+);
 const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.json', '.py', '.rb', '/index.js', '/__init__.py'];
 
 /** The files that an interpreter may take a module's name for. */
@@ -43,13 +48,14 @@ function listNamed(home: Repo, { command = [], acp = [], args = [] }: Participan
   const [program] = [...command, ...acp];
   const onPath = program ? (process.env.PATH ?? '').split(':').map((folder) => path.join(folder, program)) : [];
   const words = [...command, ...acp, ...args];
-  const tokens = words.flatMap((word) => word.match(TOKEN) ?? []);
+  const line = words.join(' ').replace(/['"\s]+/g, ' ');
   const find = (names: string[]) => names.flatMap((name) => findInHome(home, name) ?? []);
   const [files, programs, folders] = [find([...onPath, ...words]), [] as string[], [] as string[]];
-  for (const [index, token] of tokens.entries()) {
+  for (const { 0: token, index } of line.matchAll(TOKEN)) {
+    const before = line.slice(0, index).replace(/[ =]+$/, '');
     const named = [token, ...folders.map((folder) => path.join(folder, token))];
-    if (ENTERS.test(tokens[index - 1] ?? '')) folders.push(...find(named));
-    if (RUNS.test(tokens.slice(0, index).join(' '))) programs.push(...find(named.flatMap(spellModule)));
+    if (ENTERS.test(before.match(TOKEN)?.at(-1) ?? '')) folders.push(...find(named));
+    if (RUNS.test(before)) programs.push(...find(named.flatMap(spellModule)));
     files.push(...find(named));
   }
   return { files: [...files, ...programs], programs };
