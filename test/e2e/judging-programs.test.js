@@ -55,13 +55,13 @@ test('also after `cd`, as a module or a folder, and with the files that it loads
     stem: ['node', 'b/judge'],
     folder: ['node', '--max-old-space-size=512', '-r', 'node:fs', 'c'],
     required: ['node', 'd/judge.js'],
-    sourced: ['sh', 'd/judge.sh', 'src'],
+    sourced: ['sh', 'd/judge.sh', '--plugin=security', 'src'],
   };
   const participants = Object.entries(ways).map(([name, command]) => ({ name, role: 'reviewer', command }));
   const loaders = {
     'd/judge.js': "require('./lib');",
     'd/lib/index.js': "require('./verdict');",
-    'd/judge.sh': 'cat "$1"/*.txt d/o*.txt > ~/seen; . "$(dirname "$0")/verdict.sh"',
+    'd/judge.sh': 'cat "$2"/*.txt d/o*.txt > ~/seen; . "$(dirname "$0")/verdict.sh"',
   };
   const before = (repo) => repo.write({ ...files('base'), ...loaders });
   const repo = new Repo({ open: false, before, config: { order: 'panel', participants } });

@@ -35,7 +35,7 @@ const OPTION = /-(r|W|X|C|tags|ldflags|mod|-(require|import|loader|env-file|cond
   .source;
 /** What stands before a program that may be a folder or a module. Any other folder may be the work that is to be read. */
 const RUNS = new RegExp(
-  `(\\b(node|tsx|ts-node|python[\\d.]*|(go|deno|bun) run)( (${OPTION}))*|--\\S*(plugin|extension)\\S*)$`,
+  `(\\b(node|tsx|ts-node|python[\\d.]*|(go|deno|bun) run)( (${OPTION}))*|--[^\\s=]*(plugin|extension)[^\\s=]*)$`,
 );
 const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.json', '.py', '.rb', '/index.js', '/__init__.py'];
 
