@@ -265,15 +265,15 @@ export function repeatsBrief({ number, next, file }: DueTurn, { earlier, own }: 
     );
   return joinPieces([
     `# Turn ${pad(number)}: ${next}, mark your repeats`,
-    'Your review is done, and other approvers have objected in the same files. The author should read and answer each fault once.',
-    headed('Their objections', listed(earlier)),
+    'Your review is done, and several readers have objected in the same files. The author should read and answer each fault once.',
+    headed("Other approvers' objections", earlier.length > 0 && listed(earlier)),
     headed('Yours, with their final ids', listed(own)),
     headed(
       'What to do',
-      `In ${file}, add a line such as \`same: ${earlier[0]?.id}\` to each objection of yours that is the same fault as one of theirs.`,
+      `In ${file}, add a line such as \`same: ${(earlier[0] ?? own[0])?.id}\` to each objection of yours that is the same fault as one listed before it.`,
       bullets(
-        'Two objections are the same fault if they have one cause, so that the right fix for theirs also ends yours. The wording, the example, the line and the severity may differ.',
-        'Being near each other does not make them the same. If yours needs a fix of its own, leave it unmarked.',
+        'Two objections are the same fault if they have one cause, so that the right fix for the first also ends the other. The wording, the example, the line and the severity may differ.',
+        'Being near each other does not make them the same. If one needs a fix of its own, leave it unmarked.',
         'Only `same` is taken from this start. Do not review again, and do not commit. Then stop.',
       ),
     ),

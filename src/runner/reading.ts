@@ -1,5 +1,5 @@
 // An approver may need several starts for one turn: for the parts of a large change, for what it left unread, and to name
-// the objections that repeat another approver's.
+// the objections that repeat another reader's.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -193,7 +193,8 @@ export async function readWork(table: Table, play: Play, now: DueTurn, isFirst: 
   const parts = isFirst ? await planParts(repo, due) : [];
   const drafts = parts.length ? await readParts(table, play, parts, now) : [];
   const ofParts = await Promise.all(drafts.map(async ({ tree }) => (await readDraftFile(repo, due, tree)).turn));
-  const partsFound = parts.length ? ofParts.flatMap(({ objections = [] }) => objections) : undefined;
+  const found = ofParts.map(({ objections = [] }) => objections);
+  const partsFound = parts.length ? found.flat() : undefined;
   let leftByParts = ofParts.flatMap(({ unread = [] }) => unread);
   for (let briefing: Briefing = { partsFound }; ; leftByParts = []) {
     const draft = await play.untilDraft(briefing);
@@ -201,7 +202,12 @@ export async function readWork(table: Table, play: Play, now: DueTurn, isFirst: 
     const listed = [...new Set([...leftByParts, ...(turn.unread ?? [])])];
     const unread = listUnread(due.ledger, { unread: listed });
     drafts.push(draft);
-    if (unread.length === 0 || turn.question || attempts.isLast) return joinDrafts(repo, due, drafts, listed);
+    if (unread.length === 0 || turn.question || attempts.isLast) {
+      const joined = await joinDrafts(repo, due, drafts, listed);
+      if (!found.some((own, index) => shareFile(due, own, found.slice(0, index).flat()))) return joined;
+      await keepDraft(repo, table.target, play.name, due.player as Participant, joined);
+      return askForRepeats(table, play, due, joined, []);
+    }
     await play.fail(`it has not read ${listOf(unread)}`);
     briefing = { unread };
     if (leftByParts.length === 0) continue;
@@ -211,6 +217,16 @@ export async function readWork(table: Table, play: Play, now: DueTurn, isFirst: 
   }
 }
 
+function mayRepeat({ config }: DueTurn, mine: RaisedObjection, theirs: RaisedObjection): boolean {
+  const writer = writers(config)[0]?.name;
+  return !mine.same && (mine.to ?? writer) === (theirs.to ?? writer);
+}
+
+const fileOf = ({ where }: RaisedObjection) => parsePlace(where).file;
+
+const shareFile = (due: DueTurn, own: RaisedObjection[], earlier: RaisedObjection[]) =>
+  own.some((mine) => fileOf(mine) && earlier.some((it) => fileOf(it) === fileOf(mine) && mayRepeat(due, mine, it)));
+
 /** By an objection's id, what a draft's `same` names, however wrong the rest of it is. */
 function listSameFields(draft: Source): Map<string, string> {
   let objections: unknown;
@@ -219,40 +235,33 @@ function listSameFields(draft: Source): Map<string, string> {
   return new Map(Array.isArray(objections) ? objections.map((each) => [idOf(each?.id), idOf(each?.same)]) : []);
 }
 
-/**
- * Starts an approver once more if it objects in a file where an earlier one of the round did, and takes only the `same`
- * fields that it adds. `draft` has its final numbers, for `due`.
- */
-export async function nameRepeats({ run }: Table, play: Play, due: DueTurn, draft: Draft): Promise<Draft> {
-  const { repo } = run;
-  const { source, turn } = await readDraftFile(repo, due, draft.tree);
-  const own = turn.objections ?? [];
-  const round = listRoundSoFar(due.ledger, due.config).map((each) => each.turn);
-  const writerOf = ({ to }: RaisedObjection) => to ?? writers(due.config)[0]?.name;
-  const mayRepeat = (mine: RaisedObjection, theirs: RaisedObjection) =>
-    !mine.same && writerOf(mine) === writerOf(theirs);
-  const fileOf = ({ where }: RaisedObjection) => parsePlace(where).file;
+/** An approver who objects in a file where an earlier one of the round did names its repeats. `draft` has its final numbers. */
+export async function nameRepeats(table: Table, play: Play, due: DueTurn, draft: Draft): Promise<Draft> {
+  const own = (await readDraftFile(table.run.repo, due, draft.tree)).turn.objections ?? [];
+  const round = due.config.order === 'panel' ? listRoundSoFar(due.ledger, due.config).map((each) => each.turn) : [];
   const open = due.ledger.objections.filter((each) => each.state === 'open' && round.includes(each.turn));
-  const earlier = open.filter((theirs) =>
-    own.some((mine) => mayRepeat(mine, theirs) && fileOf(mine) && fileOf(mine) === fileOf(theirs)),
-  );
-  if (earlier.length === 0 || due.config.order !== 'panel') return draft;
+  return shareFile(due, own, open) ? askForRepeats(table, play, due, draft, open) : draft;
+}
 
+/** Starts an approver once more, and takes only the `same` fields that it adds. */
+async function askForRepeats({ run }: Table, play: Play, due: DueTurn, draft: Draft, earlier: RaisedObjection[]) {
+  const { source, turn } = await readDraftFile(run.repo, due, draft.tree);
+  const own = turn.objections ?? [];
   play.reseat(due, draft.tree);
   const { usage, seconds } = play.attempts;
   // A draft from an earlier run brings its own amounts.
   if (usage !== draft.usage) Object.assign(usage, draft.usage);
   play.attempts.feedback = undefined;
-  const { seat } = await play.start({ repeats: { earlier: open, own } });
+  const { seat } = await play.start({ repeats: { earlier, own } });
   if (run.signal.aborted) throw interruption();
   const written = readWorkFile(seat, due.file);
   const said = written ? listSameFields(written) : new Map<string, string>();
   const text = editDraft(source, (fields) => {
     for (const [index, mine] of own.entries()) {
-      const theirs = open.find(({ id }) => id === said.get(mine.id));
-      if (theirs && mayRepeat(mine, theirs)) fields.setIn(['objections', index, 'same'], theirs.id);
+      const first = [...earlier, ...own.slice(0, index)].find(({ id }) => id === said.get(mine.id));
+      if (first && mayRepeat(due, mine, first)) fields.setIn(['objections', index, 'same'], first.id);
     }
   }) as string;
-  const tree = await writeFiles(repo, draft.tree, { [due.file]: text });
+  const tree = await writeFiles(run.repo, draft.tree, { [due.file]: text });
   return { ...draft, tree, usage, seconds: draft.seconds + Math.round(play.attempts.seconds - seconds) };
 }

@@ -122,7 +122,7 @@ function describeFault(fault: Thread & Partial<Fault>, result: Partial<CallFacts
     ...remarkLines(fault.thread),
     ...evidenceLines(fault, result),
     ...(fault.repeats ?? []).flatMap((repeat) => [
-      `  ${repeat.id}, by ${repeat.by}, is the same fault, and takes the same answer: ${oneLine(repeat.title ?? '')}`,
+      `  ${repeat.id}, by ${repeat.by}, is the same fault: ${oneLine(repeat.title ?? '')}`,
       ...remarkLines(repeat.thread.filter(({ says }) => says === 'upheld')),
       ...(repeat.proof ? evidenceLines(repeat, result) : []),
     ]),
@@ -182,8 +182,11 @@ function describeWayOn(result: ReviewResult): string {
 
 export function reviewAsText(result: ReviewResult): string {
   const flags = result.report ? listFlags(result.report) : [];
+  const { unanswered } = result;
+  const isOwed = (fault: Fault) => [fault, ...fault.repeats].some(({ id }) => unanswered.includes(id));
+  const faults = faultsOf(result).filter((fault) => unanswered.length === 0 || isOwed(fault));
   return [
-    ...faultsOf(result).map((fault) => describeFault(fault, result)),
+    ...faults.map((fault) => describeFault(fault, result)),
     ...(flags.length ? [[`${FLAGS_TITLE}:`, ...flags.map((flag) => `  ${flag}`)].join('\n')] : []),
     ...(result.problems.length ? [formatProblems(result.problems)] : []),
     describeWayOn(result),

@@ -27,6 +27,19 @@ else has "In b" && has "In c" && ${APPROVES}fi`,
   assert.deepEqual([place.starts(), place.ok('sort -u ~/seats | wc -l')], [5, '4']);
 });
 
+test('a fault that two parts find in one file is shown once', () => {
+  const place = reviewed(
+    `if has "mark your repeats"; then sed -i 's/^\\( *\\)- id: O2$/&\\n\\1  same: O1/' "$DISPUT_TURN_FILE"
+elif has "part 1 of 3"; then\n${objects({ title: 'The caller passes cents', where: 'c/x.txt:1' })}
+elif has "part 2 of 3"; then\n${objects({ title: 'The callee takes euros', where: 'c/x.txt:9' })}else\n${APPROVES}fi`,
+    ['critic'],
+    { parts: 6 },
+  );
+  place.ok(LARGE);
+  assert.deepEqual(place.review(3).faults, [{ id: 'O1', severity: 'blocking', repeats: ['O2'] }]);
+  assert.equal(place.starts(), 5);
+});
+
 test('a helper that names the proofs folder is refused, and at the last attempt the objection loses its proof', () => {
   const place = reviewed(`has 'DISPUT_PROOFS for helpers' && touch ~/advised
 ${addsProof('o1.sh', 'sh "$DISPUT_PROOFS/help.sh"')}echo "test ! -d \${DISPUT_PROOFS#$PWD/}" > "$DISPUT_PROOFS/help.sh"
