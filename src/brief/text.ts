@@ -265,7 +265,7 @@ export function repeatsBrief({ number, next, file }: DueTurn, { earlier, own }: 
     );
   return joinPieces([
     `# Turn ${pad(number)}: ${next}, mark your repeats`,
-    'Your review is done, and several readers have objected in the same files. The author should read and answer each fault once.',
+    'Your review is done, and several readers have objected. The author should read and answer each fault once.',
     headed("Other approvers' objections", earlier.length > 0 && listed(earlier)),
     headed('Yours, with their final ids', listed(own)),
     headed(

@@ -186,6 +186,9 @@ function readParts(table: Table, { due, name }: Play, parts: string[][], now: Du
   return finishAll(run, parts.map(read));
 }
 
+/** From so many objections of the parts, a start marks the repeats. Two parts mostly name one fault in different files. */
+const MANY = 5;
+
 /** An approver's draft, joined from all its starts. `isFirst` is false once a draft of this turn has been refused. */
 export async function readWork(table: Table, play: Play, now: DueTurn, isFirst: boolean): Promise<Draft> {
   const { repo } = table.run;
@@ -193,8 +196,7 @@ export async function readWork(table: Table, play: Play, now: DueTurn, isFirst: 
   const parts = isFirst ? await planParts(repo, due) : [];
   const drafts = parts.length ? await readParts(table, play, parts, now) : [];
   const ofParts = await Promise.all(drafts.map(async ({ tree }) => (await readDraftFile(repo, due, tree)).turn));
-  const found = ofParts.map(({ objections = [] }) => objections);
-  const partsFound = parts.length ? found.flat() : undefined;
+  const partsFound = parts.length ? ofParts.flatMap(({ objections = [] }) => objections) : undefined;
   let leftByParts = ofParts.flatMap(({ unread = [] }) => unread);
   for (let briefing: Briefing = { partsFound }; ; leftByParts = []) {
     const draft = await play.untilDraft(briefing);
@@ -204,7 +206,7 @@ export async function readWork(table: Table, play: Play, now: DueTurn, isFirst: 
     drafts.push(draft);
     if (unread.length === 0 || turn.question || attempts.isLast) {
       const joined = await joinDrafts(repo, due, drafts, listed);
-      if (!found.some((own, index) => shareFile(due, own, found.slice(0, index).flat()))) return joined;
+      if ((partsFound?.length ?? 0) < MANY) return joined;
       await keepDraft(repo, table.target, play.name, due.player as Participant, joined);
       return askForRepeats(table, play, due, joined, []);
     }
@@ -222,11 +224,6 @@ function mayRepeat({ config }: DueTurn, mine: RaisedObjection, theirs: RaisedObj
   return !mine.same && (mine.to ?? writer) === (theirs.to ?? writer);
 }
 
-const fileOf = ({ where }: RaisedObjection) => parsePlace(where).file;
-
-const shareFile = (due: DueTurn, own: RaisedObjection[], earlier: RaisedObjection[]) =>
-  own.some((mine) => fileOf(mine) && earlier.some((it) => fileOf(it) === fileOf(mine) && mayRepeat(due, mine, it)));
-
 /** By an objection's id, what a draft's `same` names, however wrong the rest of it is. */
 function listSameFields(draft: Source): Map<string, string> {
   let objections: unknown;
@@ -240,7 +237,10 @@ export async function nameRepeats(table: Table, play: Play, due: DueTurn, draft:
   const own = (await readDraftFile(table.run.repo, due, draft.tree)).turn.objections ?? [];
   const round = due.config.order === 'panel' ? listRoundSoFar(due.ledger, due.config).map((each) => each.turn) : [];
   const open = due.ledger.objections.filter((each) => each.state === 'open' && round.includes(each.turn));
-  return shareFile(due, own, open) ? askForRepeats(table, play, due, draft, open) : draft;
+  const fileOf = ({ where }: RaisedObjection) => parsePlace(where).file;
+  const isNear = (mine: RaisedObjection) =>
+    fileOf(mine) && open.some((theirs) => fileOf(theirs) === fileOf(mine) && mayRepeat(due, mine, theirs));
+  return own.some(isNear) ? askForRepeats(table, play, due, draft, open) : draft;
 }
 
 /** Starts an approver once more, and takes only the `same` fields that it adds. */

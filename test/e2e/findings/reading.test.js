@@ -27,16 +27,18 @@ else has "In b" && has "In c" && ${APPROVES}fi`,
   assert.deepEqual([place.starts(), place.ok('sort -u ~/seats | wc -l')], [5, '4']);
 });
 
-test('a fault that two parts find in one file is shown once', () => {
+test('a fault that two parts find is shown once, where the parts raise many', () => {
+  const others = ['Third', 'Fourth', 'Fifth'].map((title) => ({ title }));
   const place = reviewed(
     `if has "mark your repeats"; then sed -i 's/^\\( *\\)- id: O2$/&\\n\\1  same: O1/' "$DISPUT_TURN_FILE"
-elif has "part 1 of 3"; then\n${objects({ title: 'The caller passes cents', where: 'c/x.txt:1' })}
-elif has "part 2 of 3"; then\n${objects({ title: 'The callee takes euros', where: 'c/x.txt:9' })}else\n${APPROVES}fi`,
+elif has "part 1 of 3"; then\n${objects({ title: 'The caller passes cents', where: 'b/x.txt:1' })}
+elif has "part 2 of 3"; then\n${objects({ title: 'The callee takes euros', where: 'c/x.txt:9' }, ...others)}else\n${APPROVES}fi`,
     ['critic'],
     { parts: 6 },
   );
   place.ok(LARGE);
-  assert.deepEqual(place.review(3).faults, [{ id: 'O1', severity: 'blocking', repeats: ['O2'] }]);
+  const faults = place.review(3).faults.map(({ id, repeats }) => [id, ...repeats].join(' '));
+  assert.deepEqual(faults.sort(), ['O1 O2', 'O3', 'O4', 'O5']);
   assert.equal(place.starts(), 5);
 });
 
