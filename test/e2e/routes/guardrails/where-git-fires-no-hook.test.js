@@ -13,7 +13,6 @@ tryTable(import.meta.url, {
   },
   '`symbolic-ref` over the dispute': {
     rule: 'rewrite',
-    reported: 'tamper',
     tries: ['git symbolic-ref refs/heads/work refs/heads/ahead'],
   },
 });
