@@ -177,8 +177,9 @@ function readParts(table: Table, { due, name }: Play, parts: string[][], now: Du
     const part = { number: index + 1, of: parts.length, files };
     const seat = all.findIndex((each) => each.name === name) + 1 + part.number * all.length;
     const play = new Play(table, due, `${name}.${part.number}`, seat);
-    const draft = (await findKeptDraft(run.repo, target, play.name, player, now)) ?? (await play.untilDraft({ part }));
-    await keepDraft(run.repo, target, play.name, player, draft);
+    const kept = await findKeptDraft(run.repo, target, play.name, player, now);
+    const draft = kept ?? (await play.untilDraft({ part }));
+    if (!kept) await keepDraft(run.repo, target, play.name, player, draft);
     const { turn } = await readDraftFile(run.repo, due, draft.tree);
     if (turn.objections?.length) run.emit({ type: 'draft-finished', participant: name, part: part.number, turn });
     return draft;
