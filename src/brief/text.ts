@@ -80,7 +80,7 @@ function describeProof(folder: string, objection: Objection, result: TrialResult
   );
 }
 
-function owedObjection(due: DueTurn, objection: Objection, { owed, results }: Facts): string {
+function owedObjection(due: DueTurn, objection: Objection, { seen, owed, results }: Facts): string {
   const { id, state, fault, turn, title = '', detail, thread } = objection;
   const folder = folderOf(due.dispute.name);
   const first = owed.find((each) => each.fault === fault);
@@ -95,13 +95,11 @@ function owedObjection(due: DueTurn, objection: Objection, { owed, results }: Fa
     detail: cut(detail, turn, isToAnswer),
     // The reason for which it is disputed or upheld is what this turn has to weigh.
     thread: thread.slice(-2).map((remark) => {
-      const isToWeigh = remark === thread.at(-1) && remark.says !== 'fixed';
-      return {
-        ...remark,
-        note: isToWeigh
-          ? remark.note && cutText(remark.note, ROOM.open, `turn ${remark.turn}`)
-          : cut(remark.note, remark.turn, false),
-      };
+      const { says, note, turn: at } = remark;
+      if (remark === thread.at(-1) && says !== 'fixed')
+        return { ...remark, note: note && cutText(note, ROOM.open, `turn ${at}`) };
+      const isBody = says === 'fixed' && seen.turns.some((each) => each.turn === at && each.body === note);
+      return { ...remark, note: isBody ? undefined : cut(note, at, false) };
     }),
   };
   const result = results.get(id);

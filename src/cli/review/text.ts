@@ -93,18 +93,23 @@ export interface ReviewResult extends Obstacles, Partial<CallFacts> {
 
 const faultsOf = ({ report }: ReviewResult): Fault[] => listFaults(report?.objections ?? []);
 
-const reviewCommand = ({ others }: Partial<CallFacts>) => `disput review${others ? ` ${others}` : ''}`;
+/** One answer serves a fault and its repeats, so one id is asked for. */
+const findOwed = (fault: Fault, { unanswered }: ReviewResult) =>
+  [fault, ...fault.repeats].find(({ id }) => unanswered.includes(id))?.id;
+
+const commandOf = (verb: string, { others }: Partial<CallFacts>) => `disput ${verb}${others ? ` ${others}` : ''}`;
 
 const proofCommand = ({ id, proof }: Thread, result: Partial<CallFacts>): string | null =>
-  proof && `${reviewCommand(result)} --proof ${id}`;
+  proof && `${commandOf('review', result)} --proof ${id}`;
 
 const quoted = (text: string | undefined) => (text ? [text.replace(/^/gm, '  | ')] : []);
 
 function evidenceLines(objection: Thread, result: Partial<CallFacts>): string[] {
   const { id, proof, test, evidence } = objection;
+  const log = `\`${commandOf('log', result)}\``;
   return [
     ...(evidence ? [`  evidence, ${describeEvidence(objection)}`] : []),
-    ...(proof ? [`  proof: ${proofCommand(objection, result)}    # ${oneLine(proof.file)}`] : []),
+    ...(proof ? [`  proof: ${proofCommand(objection, result)}    # ${oneLine(proof.file)}, in ${log}`] : []),
     ...quoted(lastLines(result.outputs?.[id])),
     ...(test && !result.others ? [`  to keep its test: disput review --keep ${id}    # ${oneLine(test)}`] : []),
   ];
@@ -142,7 +147,7 @@ function describeApproval(result: ReviewResult, report: LogReport): string {
   const cover = describeCover(report, result.scope?.leftOut).map((each) => `\n  ${each}`);
   const approval = `approved ${detailOf(report)}${cover.join('')}${describeEarlier(result)}`;
   if (isOutdated) {
-    return `${approval}\n  the work has changed since: to have that reviewed too, run \`${reviewCommand(result)}\` again`;
+    return `${approval}\n  the work has changed since: to have that reviewed too, run \`${commandOf('review', result)}\` again`;
   }
   if (others) return `${approval}\n  read the dialogue with \`disput log ${others}\``;
   const landing = isDetached
@@ -154,19 +159,20 @@ function describeApproval(result: ReviewResult, report: LogReport): string {
 }
 
 function describeWayOn(result: ReviewResult): string {
-  const { report, question, unanswered, problems, others } = result;
-  const review = reviewCommand(result);
+  const { report, question, problems, others } = result;
+  const review = commandOf('review', result);
   if (report?.outcome === 'approved') return describeApproval(result, report);
   if (question) {
-    return `the review waits for the user:\n${quoted(question)}\n  the user answers with: disput decide ${others ? `${others} ` : ''}"..."`;
+    return `the review waits for the user:\n${quoted(question)}\n  the user answers with: ${commandOf('decide', result)} "..."`;
   }
   if (problems.length) return `no approver was started: mend that, then run \`${review}\` again`;
   const faults = faultsOf(result);
-  const id = unanswered[0] ?? faults[0]?.id ?? 'O1';
+  const owed = faults.flatMap((fault) => findOwed(fault, result) ?? []);
+  const id = owed[0] ?? faults[0]?.id ?? 'O1';
   const minor = faults.filter(({ severity }) => severity === 'minor');
   return [
-    unanswered.length
-      ? `no approver was started, since ${unanswered.join(', ')} ${unanswered.length > 1 ? 'have' : 'has'} no answer`
+    owed.length
+      ? `no approver was started, since ${owed.join(', ')} ${owed.length > 1 ? 'have' : 'has'} no answer`
       : `${count(faults.length, 'objection')} to answer`,
     `  ${others ? 'when the code is fixed,' : 'fix the code and'} run \`${review}\` again: an objection whose proof passes then is answered`,
     `  for any other: ${review} --fixed ${id}, or: ${review} --disagree "${id}=why"`,
@@ -182,9 +188,7 @@ function describeWayOn(result: ReviewResult): string {
 
 export function reviewAsText(result: ReviewResult): string {
   const flags = result.report ? listFlags(result.report) : [];
-  const { unanswered } = result;
-  const isOwed = (fault: Fault) => [fault, ...fault.repeats].some(({ id }) => unanswered.includes(id));
-  const faults = faultsOf(result).filter((fault) => unanswered.length === 0 || isOwed(fault));
+  const faults = faultsOf(result).filter((fault) => result.unanswered.length === 0 || findOwed(fault, result));
   return [
     ...faults.map((fault) => describeFault(fault, result)),
     ...(flags.length ? [[`${FLAGS_TITLE}:`, ...flags.map((flag) => `  ${flag}`)].join('\n')] : []),

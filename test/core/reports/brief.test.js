@@ -119,6 +119,15 @@ test('a later look at four long objections, after forty closed ones, is under 6 
   assert.ok(Buffer.byteLength(brief) < 6000, `${brief.length} characters`);
 });
 
+test("a fix's note that is its turn's whole text is given once", () => {
+  const repo = panel({ players: ['coder', 'critic'] });
+  repo.play(1, 'coder', { next: 'critic' }, CODE);
+  repo.play(2, 'critic', { next: 'coder', ...objects(objection('O1'), objection('O2')) });
+  const answers = ['O1', 'O2'].map((id) => ({ ...answer(id), note: 'The body of turn 3.' }));
+  repo.play(3, 'coder', { next: 'critic', answers }, { 'src/a.txt': 'again\n' });
+  assert.equal(briefIn(repo).match(/body of turn 3/g).length, 1);
+});
+
 test("in a panel, an approver's brief is the same whatever the round's other turns say, but for the next free id", () => {
   const after = (fields) => {
     const repo = panel();

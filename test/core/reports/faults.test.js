@@ -50,6 +50,7 @@ test('the faults are those not closed, the worst first, then by place, and a rep
     /O6 \(blocking.*\n.*regression.*\n.*--proof O6.*\n {2}\| got 3\n.*--keep O6.*\n {2}O3, by critic, is the same/,
   );
   assert.match(text, /4 objections to answer.*--defer O1/s);
+  assert.match(reviewAsText({ ...result, unanswered: ['O3', 'O4', 'O6'] }), /since O4, O6 have no answer/);
   assert.doesNotMatch(text, /Said twice|--defer all/);
   assert.match(reviewAsAnnotations(result), /^::error file=b.js,line=11,title=disput O6.* and O3.*regression.*got 3/m);
   assert.deepEqual(reviewAsJson(result).faults[1], { id: 'O6', severity: 'blocking', repeats: ['O3'] });
