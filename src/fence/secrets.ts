@@ -5,6 +5,7 @@ import path from 'node:path';
 import { parseEnv } from 'node:util';
 import { readText } from '../base/files.js';
 import { addSecret, findSecret, orNothing } from '../base/messages.js';
+import { HOME } from '../base/paths.js';
 import { currentBranch, listDefaultBranches } from '../git/refs.js';
 import { type Repo, records, tryGit } from '../git/repo.js';
 import type { AgentId } from '../schema/agents.js';
@@ -73,9 +74,12 @@ function addAll(variables: Variable[], isPublic?: (value: string) => boolean): s
 
 /** The `.env` files that git ignores. Of a folder that it ignores whole, and that may be huge, only the top is read. */
 function listEnvFiles(home: Repo): string[] {
-  const query = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  // Git would walk every dispute's folder, even under a pathspec that excludes it.
+  const tops = fs.readdirSync(home.root, { withFileTypes: true }).filter((top) => top.isDirectory());
+  const folders = tops.flatMap(({ name }) => (name === HOME ? [] : `:(literal)${name}`));
+  const query = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory', '--', ...folders];
   const inside = (folder: string) => (orNothing(() => fs.readdirSync(folder)) ?? []).map((name) => folder + name);
-  return ['./', ...records(tryGit(home, query).stdout, '\0')]
+  return ['./', `${HOME}/`, ...records(tryGit(home, query).stdout, '\0')]
     .map((entry) => path.join(home.root, entry))
     .flatMap((entry) => (entry.endsWith('/') ? inside(entry) : entry))
     .filter((file) => ENV_FILE.test(path.basename(file)) && orNothing(() => fs.statSync(file))?.isFile());
