@@ -14,7 +14,7 @@ const substitute = (text: string, names: Map<string, string>, notAfter: string) 
   text.replace(wholeNames([...names.keys()], notAfter), (name) => names.get(name) ?? name);
 
 /** Whether a script may mean a file of one of these names, in whichever folder. */
-const mayName = (script: string, names: string[]): boolean => wholeNames(names, '[\\w.-]').test(script);
+export const mayName = (script: string, names: string[]): boolean => wholeNames(names, '[\\w.-]').test(script);
 
 /** Markdown's code spans and fenced blocks. */
 const CODE = /(`{3,}|~{3,})[\s\S]*?\1|(?<!`)(`{1,2})(?!`)(?:(?!\n\s*\n)[\s\S])*?(?<!`)\2(?!`)/g;

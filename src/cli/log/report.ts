@@ -1,10 +1,11 @@
+import path from 'node:path';
 import { MAX_BYTES, type Problem } from '../../base/messages.js';
 import { folderOf, TURNS } from '../../base/paths.js';
 import { readChange } from '../../brief/change.js';
 import { type Diff, readDiff } from '../../git/diff.js';
 import { isAncestor, revList } from '../../git/refs.js';
 import { type Commit, findCommit, type Repo, readCommit } from '../../git/repo.js';
-import { readFile } from '../../git/trees.js';
+import { entryAt, isRegular, nameOf, readFile, readTree } from '../../git/trees.js';
 import { matcher } from '../../protocol/globs.js';
 import { evidenceOf, isProved, type Ledger, ledgerOf, type Objection } from '../../protocol/ledger.js';
 import { findEndOfPlanning, isAmongPaths, listExcused, listRounds, type Outcome } from '../../protocol/next.js';
@@ -17,6 +18,7 @@ import { type Flag, findFlags } from '../../record/flags/index.js';
 import { findDiffStart, ownCommits, type TurnCommit } from '../../record/history.js';
 import { configAt } from '../../record/state.js';
 import type { Config, Evidence, Turn, TurnFields } from '../../schema/types.js';
+import { mayName } from '../../turns/move-proofs.js';
 
 export interface Diffs {
   /** From the base to turn 0. */
@@ -59,6 +61,8 @@ export interface Proof {
   file: string;
   /** Null if the file is missing or over 1 MB. */
   script: string | null;
+  /** The files beside it that it names, or that those name. */
+  helpers?: Proof[];
 }
 
 export interface Thread extends Omit<Objection, 'proof' | 'proofTurn' | 'evidence'> {
@@ -128,16 +132,27 @@ async function readThread(repo: Repo, head: Commit, { name, turns }: Dispute, ob
     const source = await readFile(repo, head.tree, `${folderOf(name)}/${file}`);
     return { file, script: source && source.size <= MAX_BYTES ? new TextDecoder().decode(source.bytes) : null };
   };
+  const readWithHelpers = async (file: string): Promise<Proof> => {
+    const folder = path.dirname(file);
+    const beside = await readTree(repo, (await entryAt(repo, head.tree, `${folderOf(name)}/${folder}`))?.id);
+    const unnamed = new Set([...beside].flatMap(([key, entry]) => (isRegular(entry) ? nameOf(key) : [])));
+    unnamed.delete(path.basename(file));
+    const found = [await read(file)];
+    for (const { script } of found)
+      for (const each of unnamed)
+        if (mayName(script ?? '', [each]) && unnamed.delete(each)) found.push(await read(`${folder}/${each}`));
+    return { ...(found[0] as Proof), helpers: found.slice(1) };
+  };
   const proofs: Thread['proofs'] = [];
   for (const { turn, proof } of [{ turn: objection.turn, proof: raised?.proof }, ...objection.thread]) {
-    if (proof) proofs.push({ turn, ...(await read(proof)) });
+    if (proof) proofs.push({ turn, ...(await readWithHelpers(proof)) });
   }
   const { proofTurn: _, ...rest } = objection;
   const latest = proofs.at(-1);
   return {
     ...rest,
     evidence: evidenceOf(objection),
-    proof: latest ? { file: latest.file, script: latest.script } : null,
+    proof: latest ? { file: latest.file, script: latest.script, helpers: latest.helpers } : null,
     proofs,
     ...(objection.testCopy && { testScript: (await read(objection.testCopy)).script }),
     proved: isProved(objection),

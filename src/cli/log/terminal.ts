@@ -38,8 +38,9 @@ function threadLines(objection: Thread, isRepeat = false): string[] {
   const proofLines = (inTurn: number) =>
     proofs
       .filter((proof) => proof.turn === inTurn)
-      .flatMap(({ file, script }) => [
-        `${margin}proof: ${line(file)}${script === null ? ` (${words.NO_SCRIPT})` : ''}`,
+      .flatMap((proof) => [proof, ...(proof.helpers ?? [])])
+      .flatMap(({ file, script, helpers }) => [
+        `${margin}${helpers ? 'proof' : 'helper'}: ${line(file)}${script === null ? ` (${words.NO_SCRIPT})` : ''}`,
         ...quoted(words.visible(script ?? '').trimEnd(), margin),
       ]);
   const grade = words.gradeFix(objection);

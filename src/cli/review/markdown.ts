@@ -49,6 +49,10 @@ function showProof(objection: Thread): string {
     test && [`The test of ${id}, to be saved as ${inert(test)}:`, code(testScript ?? words.NO_SCRIPT)],
     proof && `The proof of ${id} fails while the fault is there. Run it with \`sh\` from the repository's root:`,
     proof && code(proof.script ?? words.NO_SCRIPT),
+    proof?.helpers?.flatMap(({ file, script }) => [
+      `It needs ${inert(file.split('/').at(-1) as string)} beside it, and \`DISPUT_PROOFS\` set to their folder:`,
+      code(script ?? words.NO_SCRIPT),
+    ]),
   );
 }
 

@@ -35,10 +35,11 @@ test("an agent's text mentions nobody and runs no quick action, and its proof an
     ...texts,
     thread,
     evidence: 'regression',
-    proof: { file: 'proofs/o1.sh', script: HOSTILE },
+    proof: { file: 'proofs/o1.sh', script: HOSTILE, helpers: [{ file: 'proofs/@eve.py', script: HOSTILE }] },
   });
   const html = assertInert(reviewAsMarkdown(result));
   assert.match(html, /Evidence, regression[\s\S]*<pre><code>\tassert\(@x\)\n<\/code>[\s\S]*<pre><code>@eve see #12/);
+  assert.match(html, /It needs <code>@eve.py<\/code> beside it.*DISPUT_PROOFS[\s\S]*<pre><code>@eve see #12/);
   assertInert(reviewAsMarkdown(result, 'a'.repeat(40)));
 });
 

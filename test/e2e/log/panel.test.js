@@ -16,7 +16,10 @@ test('every form has the evidence, a repeat under its first, the kept test, and 
   const repo = new Repo({ hooks: false, players: ['coder', 'critic', 'sentry'], config });
   const proved = { same: 'O1', proof: 'proofs/o2.sh', test: 'test/a.sh', evidence: 'regression' };
   const proofs = {
-    [`${repo.folder}/proofs/o2.sh`]: 'sh test/a.sh\n',
+    [`${repo.folder}/proofs/o2.sh`]: 'sh test/a.sh\n. "$DISPUT_PROOFS/lib.sh"\n',
+    [`${repo.folder}/proofs/lib.sh`]: '# o2.sh uses this\ncat "$DISPUT_PROOFS/input.txt"\n',
+    [`${repo.folder}/proofs/input.txt`]: 'the input\n',
+    [`${repo.folder}/proofs/put.txt`]: 'unused\n',
     [`${repo.folder}/proofs/o2.sh.test`]: 'grep three src/a.txt\n',
   };
   repo.play(1, 'coder', { next: 'critic' }, { 'src/a.txt': 'two\n', 'src/b.txt': 'new\n', 'yarn.lock': '' });
@@ -39,6 +42,11 @@ test('every form has the evidence, a repeat under its first, the kept test, and 
       ['regression', 'O1', 'grep three src/a.txt\n'],
     ],
   );
+  assert.deepEqual(
+    objections[1].proof.helpers.map(({ file }) => file),
+    ['proofs/lib.sh', 'proofs/input.txt'],
+  );
+  for (const form of ['', '--html']) assert.match(repo.ok(`disput log ${form}`), /lib\.sh.*input\.txt.*the input/s);
   const leftOut = [
     { path: 'src/b.txt', why: 'unread' },
     { path: 'yarn.lock', why: 'lock file' },

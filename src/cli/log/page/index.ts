@@ -154,6 +154,7 @@ function threadHtml(report: LogReport, objection: Thread): Html {
       .filter((proof) => proof.turn === inTurn)
       .map((proof) => [
         scriptHtml(proof),
+        proof.helpers?.map((helper) => scriptHtml(helper, 'helper')),
         testCopy === testCopyOf(proof.file) && scriptHtml({ file: test, script: testScript }, 'kept test'),
       ]);
   const remarks = thread.map(
