@@ -1,9 +1,10 @@
 // Whether some commits make exactly an approved change.
 
+import { createHash } from 'node:crypto';
 import { type Change, HOME, isCode } from '../base/paths.js';
 import { differsFromRebase, type IsGated, type Patch } from '../git/remerge.js';
 import { type Repo, readCommit } from '../git/repo.js';
-import { editTree, entryAt, listChanges, readTree } from '../git/trees.js';
+import { editTree, entryAt, listChanges, readEntry, readTree } from '../git/trees.js';
 import { matcher } from '../protocol/globs.js';
 import type { Config } from '../schema/types.js';
 
@@ -11,6 +12,23 @@ import type { Config } from '../schema/types.js';
 export async function identifyCode(repo: Repo, tree: string): Promise<string> {
   const entries = [...(await readTree(repo, tree))].filter(([name]) => name !== HOME);
   return entries.map(([name, { mode, id }]) => `${mode} ${id} ${name}`).join('\0');
+}
+
+/** A digest of the lines of code that a commit adds and removes, wherever. A rebase alters it only if it has to rework them. */
+export async function identifyEdit(repo: Repo, tree: string, parent: string): Promise<string> {
+  const before = (await readCommit(repo, parent)).tree;
+  const net = new Map<string, number>();
+  const count = async (side: string, file: string, sign: number) => {
+    const entry = await entryAt(repo, side, file);
+    if (!entry) return;
+    const { bytes, size } = await readEntry(repo, entry, file);
+    const text = bytes.length < size ? entry.id : Buffer.from(bytes).toString('latin1');
+    for (const line of text.match(/[^\n]+/g) ?? []) net.set(line, (net.get(line) ?? 0) + sign);
+  };
+  for (const { path } of await listGated(repo, isCode, tree, before))
+    await Promise.all([count(tree, path, 1), count(before, path, -1)]);
+  const lines = [...net].flatMap(([line, times]) => (times ? `${times} ${line}\n` : []));
+  return createHash('sha1').update(lines.sort().join(''), 'latin1').digest('hex').slice(0, 12);
 }
 
 /** The code that `gate.exempt` does not free from a dispute. */
