@@ -3,15 +3,7 @@ import { Refusal } from '../base/messages.js';
 import { isCode, isProof } from '../base/paths.js';
 import { type Repo, readCommit } from '../git/repo.js';
 import { entryAt, readBytes } from '../git/trees.js';
-import { ledgerOf } from '../protocol/ledger.js';
-import {
-  judgeResult,
-  passes,
-  spoiled,
-  standingTrials,
-  type Trial,
-  type TrialResult,
-} from '../protocol/rules/trials.js';
+import { checkTrials, judgeResult, passes, spoiled, type Trial, type TrialResult } from '../protocol/rules/trials.js';
 import { findDiffBase } from '../record/history.js';
 import { identifyCode, withRecordOf } from '../record/same-change.js';
 import { type DueTurn, requireBranch, stateAt } from '../record/state.js';
@@ -59,7 +51,7 @@ async function identifyTrial(repo: Repo, tree: string, trial: Trial): Promise<st
 }
 
 function listChecksBefore(config: Config, trial: Trial) {
-  const checks = standingTrials('', ledgerOf([], config), config).filter((each) => each.rule === 'checks');
+  const checks = checkTrials(config);
   const index = checks.findIndex(({ command }) => trial.rule === 'checks' && command === trial.command);
   return checks.slice(0, Math.max(index, 0));
 }

@@ -7,10 +7,9 @@ import { type Briefing, makeBrief } from '../brief/facts.js';
 import { hasMoved, isAncestor } from '../git/refs.js';
 import { type Commit, findCommit, type Repo, readCommit } from '../git/repo.js';
 import { judge } from '../protocol/judge.js';
-import { ledgerOf } from '../protocol/ledger.js';
 import { roleOf } from '../protocol/roles.js';
 import { rewrite } from '../protocol/rules/rewrite.js';
-import { standingTrials, type Trial } from '../protocol/rules/trials.js';
+import { checkTrials, type Trial } from '../protocol/rules/trials.js';
 import { findDiffBase } from '../record/history.js';
 import { rescue } from '../record/layout.js';
 import { readStep } from '../record/replay.js';
@@ -189,11 +188,10 @@ export class Play {
     if (request.kind === 'trials') {
       if (!/^[0-9a-f]+$/.test(request.tree)) throw new Failure('the request names no tree');
       bringHome(run.repo, seat, request.tree);
-      const checks = standingTrials('', ledgerOf([], due.config), due.config);
       const own = (trial: Trial) =>
         trial.rule === 'proof'
           ? trial
-          : (checks.find((check) => check.rule === 'checks' && check.command === trial.command) ?? []);
+          : (checkTrials(due.config).find((check) => check.command === trial.command) ?? []);
       return run.checks.judge({ ...subject, tree: request.tree }, request.trials.flatMap(own));
     }
     this.message = request.message ?? this.message;

@@ -5,11 +5,10 @@ import { explainError, Failure } from '../base/messages.js';
 import { turnFile } from '../base/paths.js';
 import type { Briefing } from '../brief/facts.js';
 import { type Commit, type Repo, readCommit } from '../git/repo.js';
-import { ledgerOf } from '../protocol/ledger.js';
 import { isPlanning, limitReached, listRoundAhead, listRoundSoFar } from '../protocol/next.js';
 import { findAsker, isCommittedIn, listPlayable, quoteQueued } from '../protocol/queue.js';
 import { actorOf, approvers, participantNamed, roleOf, writers } from '../protocol/roles.js';
-import { passes, standingTrials } from '../protocol/rules/trials.js';
+import { checkTrials, passes } from '../protocol/rules/trials.js';
 import { asksForHelp, isUsers } from '../protocol/state.js';
 import { findDiffBase } from '../record/history.js';
 import { seatedState } from '../record/layout.js';
@@ -123,10 +122,9 @@ async function listCheckResults({ repo, checks }: Run, due: DueTurn): Promise<Br
   if (isPlanning(ledger) || !roleOf(config, due.next)?.approves || config.checks.length === 0) return undefined;
   const change = ledger.turns.findLast(({ changed }) => changed);
   const isChecked = change && !isUsers(change) && !asksForHelp(change);
-  const all = standingTrials('', ledgerOf([], config), config);
   const base = await findDiffBase(repo, head.id);
   const results = [];
-  for (const trial of await leaveOutUntouched(repo, all, { tree: head.tree, base })) {
+  for (const trial of await leaveOutUntouched(repo, checkTrials(config), { tree: head.tree, base })) {
     const passed = isChecked || passes(await checks.tryProof(subjectOfTurn(due), trial));
     if (trial.rule === 'checks') results.push({ command: trial.command, passed });
   }

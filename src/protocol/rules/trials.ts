@@ -42,10 +42,13 @@ export const proofTrial = (dispute: string, objection: Objection, when: 'raised'
   when,
 });
 
+export const checkTrials = ({ checks }: Config) =>
+  checks.map(({ run, paths, retries }) => ({ rule: 'checks' as const, command: run, paths, retries }));
+
 /** What must pass on finished code: the proofs of all fixes, and the checks. */
 export const standingTrials = (dispute: string, ledger: Ledger, config: Config): Trial[] => [
   ...ledger.objections.filter(isBinding).map((objection) => proofTrial(dispute, objection, 'later')),
-  ...config.checks.map(({ run, paths, retries }): Trial => ({ rule: 'checks', command: run, paths, retries })),
+  ...checkTrials(config),
 ];
 
 export function trialsOf({ turn, dispute, now, config }: TurnStep): Trial[] {
