@@ -68,11 +68,7 @@ async function trySigning({ repo, signal }: Caller, { name, key = '' }: Signer):
 }
 
 /** Throws if one of the participants that this run will play could not sign its turn. */
-export async function checkKeys(
-  run: Caller,
-  { guardrails, participants }: Config,
-  players: Participant[] = participants,
-): Promise<void> {
+export async function checkKeys(run: Caller, { guardrails }: Config, players: Participant[]): Promise<void> {
   if (guardrails.sandbox) noteKeyFiles(run.repo);
   for (const player of players) if (player.key && !playsByHand(player)) await trySigning(run, player);
 }

@@ -19,14 +19,6 @@ type Cast = Pick<Controls, 'use' | 'as'>;
 export const playsHere = (cast: Cast, player: Participant): boolean =>
   !isPlayedByHand(cast, player) && (cast.as?.includes(player.name) ?? true);
 
-/** Tells all that would keep this run's participants from playing, before any is paid. */
-export async function checkCast(run: Run, config: Config): Promise<void> {
-  for (const name of run.as ?? []) knownParticipant(config, name);
-  const players = config.participants.filter((player) => playsHere(run, player));
-  await checkPlayers(run.repo, config, run, run.as);
-  await checkKeys(run, config, players);
-}
-
 /** The variables that the config sets for a participant, and the names of those that it lets through. */
 const ownEnv = ({ env = [] }: Participant): { set: NodeJS.ProcessEnv; keep: string[] } =>
   Array.isArray(env) ? { set: {}, keep: env } : { set: env, keep: [] };
@@ -94,15 +86,16 @@ export function findUnfit(repo: Repo, config: Config, players: Participant[]): M
   return new Map(unfit.map(([player, file]) => [player, cannotRun(player, file && broken.get(file))]));
 }
 
-/** Tells all that would keep the participants from playing, before anything is committed. `names` are those who play, if not all. */
-function checkPlayers(repo: Repo, config: Config, controls: Controls, names?: string[]): void {
-  const warn = (message: string) => controls.emit({ type: 'warning', message });
+/** Tells all that would keep this run's participants from playing, before any is paid. */
+export async function checkCast(run: Run, config: Config): Promise<void> {
+  const { repo } = run;
+  const warn = (message: string) => run.emit({ type: 'warning', message });
+  for (const name of run.as ?? []) knownParticipant(config, name);
+  const cast = config.participants.filter((player) => playsHere(run, player));
   listSecrets(repo, config);
-  checkSwaps(controls, config);
+  checkSwaps(run, config);
   checkFence(config.guardrails);
-  const lineups = config.participants
-    .filter((each) => !isPlayedByHand(controls, each) && (names?.includes(each.name) ?? true))
-    .map((each) => listPlayers(controls, each));
+  const lineups = cast.map((each) => listPlayers(run, each));
   const unfit = findUnfit(repo, config, lineups.flat());
   for (const players of lineups) {
     const fit = players.filter((player) => !unfit.has(player));
@@ -113,6 +106,7 @@ function checkPlayers(repo: Repo, config: Config, controls: Controls, names?: st
     for (const caveat of new Set(fit.flatMap((each) => [...listCaveats(each, config)]))) warn(caveat);
     if (config.limits.usd !== undefined) for (const caveat of new Set(fit.flatMap(listCostCaveats))) warn(caveat);
   }
-  const swapped = { ...config, participants: config.participants.map((each) => applySwap(controls, each)) };
-  warnOfSameModels(controls, swapped, (name) => controls.use?.some((swap) => swap.startsWith(`${name}=`)) ?? false);
+  const swapped = { ...config, participants: config.participants.map((each) => applySwap(run, each)) };
+  warnOfSameModels(run, swapped, (name) => run.use?.some((swap) => swap.startsWith(`${name}=`)) ?? false);
+  await checkKeys(run, config, cast);
 }
