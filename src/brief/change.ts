@@ -10,7 +10,6 @@ import { git, type Repo, records, tryGit } from '../git/repo.js';
 import { GITLINK, openSubmodule } from '../git/submodules.js';
 import { entryAt, isRegular, withOwnIndex } from '../git/trees.js';
 import { matcher } from '../protocol/globs.js';
-import { roleOf } from '../protocol/roles.js';
 import { isTestFile } from '../record/flags/tests.js';
 import { commitsByTurn, findDiffStart } from '../record/history.js';
 import type { DueTurn } from '../record/state.js';
@@ -135,7 +134,7 @@ export function cutIntoParts(files: ChangedFile[], most: number): string[][] {
 export async function planParts(repo: Repo, due: DueTurn): Promise<string[][]> {
   const { config, player, head, dispute } = due;
   const most = player?.parts ?? 1;
-  if (most < 2 || !roleOf(config, due.next)?.approves || !makeView(due).firstLook) return [];
+  if (most < 2 || !makeView(due).firstLook) return [];
   const start = findDiffStart(repo, await commitsByTurn(repo, head.id, dispute.name), dispute.turns[0]);
   return start ? cutIntoParts((await readChange(repo, start, head.id, config)).files, most) : [];
 }

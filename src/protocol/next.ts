@@ -130,8 +130,7 @@ export function listRevisions(ledger: Ledger, config: Config): Turn[][] {
 const listDueApprovers = (ledger: Ledger, config: Config): Participant[] =>
   approvers(config).filter(({ name }) => findLapse(ledger, config, name) || rulingsOwed(ledger, name).length);
 
-function listDueWriters(ledger: Ledger, written: Config): Participant[] {
-  const config = configFor(ledger.turns[0], written);
+function listDueWriters(ledger: Ledger, config: Config): Participant[] {
   // After a plan the work is still to do, so the turn that accepts it counts as turn 0.
   const start = findEndOfPlanning(ledger) ?? ledger.turns[0];
   const hasWork = (name: string) =>

@@ -46,8 +46,8 @@ const RESUMED =
 
 export class Play {
   readonly attempts: Attempts;
-  private readonly player: Participant;
-  private readonly approves: boolean;
+  readonly player: Participant;
+  readonly approves: boolean;
   private seat?: Repo;
   private findTampering: () => Problem[] = () => [];
   /** What `turn --finish --message` said. */

@@ -20,7 +20,7 @@ import { approvers, writers } from '../protocol/roles.js';
 import type { DueTurn } from '../record/state.js';
 import { readWorkFile } from '../record/work-file.js';
 import { frontMatterOf, readTurn } from '../schema/turn.js';
-import type { Participant, RaisedObjection, Turn } from '../schema/types.js';
+import type { RaisedObjection, Turn } from '../schema/types.js';
 import { editDraft, setUnread } from '../turns/complete.js';
 import { placeProofs, renameFile, renameIds, renameProofPaths } from '../turns/move-proofs.js';
 import { findKeptDraft, keepDraft, readDraftFile, writeFiles } from './draft.js';
@@ -169,9 +169,8 @@ export async function finishAll<T>({ emit, signal }: Run, tasks: Promise<T>[]): 
 }
 
 /** Has each part of a large change read in a seat of its own, all at once. `now` is the state of the target. */
-function readParts(table: Table, { due, name }: Play, parts: string[][], now: DueTurn): Promise<Draft[]> {
+function readParts(table: Table, { due, name, player }: Play, parts: string[][], now: DueTurn): Promise<Draft[]> {
   const { run, target } = table;
-  const player = due.player as Participant;
   const all = approvers(due.config);
   const read = async (files: string[], index: number) => {
     const part = { number: index + 1, of: parts.length, files };
@@ -208,7 +207,7 @@ export async function readWork(table: Table, play: Play, now: DueTurn, isFirst: 
     if (unread.length === 0 || turn.question || attempts.isLast) {
       const joined = await joinDrafts(repo, due, drafts, listed);
       if ((partsFound?.length ?? 0) < MANY) return joined;
-      await keepDraft(repo, table.target, play.name, due.player as Participant, joined);
+      await keepDraft(repo, table.target, play.name, play.player, joined);
       return askForRepeats(table, play, due, joined, []);
     }
     await play.fail(`it has not read ${listOf(unread)}`);

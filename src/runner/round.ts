@@ -104,12 +104,6 @@ function listPlayersAhead(run: Run, { ledger, config, player }: BranchState): Pa
   return round.length ? round.filter((each) => playsHere(run, each)) : [player];
 }
 
-/** A seat holds none of the round's turns, also when the round was begun by hand or by an earlier run. */
-async function findStart(repo: Repo, due: DueTurn): Promise<Commit> {
-  const isRound = due.config.order === 'panel' && roleOf(due.config, due.next)?.approves;
-  return readCommit(repo, `${due.head.id}~${isRound ? listRoundSoFar(due.ledger, due.config).length : 0}`);
-}
-
 /** The state at a commit as this participant's seat has it. */
 async function readSeated(repo: Repo, { branch }: Target, head: Commit, participant: string): Promise<DueTurn> {
   const state = seatedState(await stateAt(repo, head.tree), participant);
@@ -132,11 +126,8 @@ async function listCheckResults({ repo, checks }: Run, due: DueTurn): Promise<Br
 }
 
 async function produce(table: Table, play: Play, now: DueTurn, isFirst: boolean): Promise<Draft> {
-  const { run, target } = table;
-  const { due, name } = play;
-  const isApprover = roleOf(due.config, due.next)?.approves;
-  const draft = isApprover ? await readWork(table, play, now, isFirst) : await play.untilDraft();
-  await keepDraft(run.repo, target, name, due.player as Participant, draft);
+  const draft = play.approves ? await readWork(table, play, now, isFirst) : await play.untilDraft();
+  await keepDraft(table.run.repo, table.target, play.name, play.player, draft);
   return draft;
 }
 
@@ -144,7 +135,7 @@ async function produce(table: Table, play: Play, now: DueTurn, isFirst: boolean)
 async function acceptDraft(table: Table, play: Play, due: DueTurn, first: Draft): Promise<Accepted & { draft: Draft }> {
   const { run, target } = table;
   const { repo } = run;
-  const player = due.player as Participant;
+  const { player } = play;
   for (let draft = first; ; ) {
     if (draft.base !== due.head.id) {
       draft = await nameRepeats(table, play, due, await moveDraft(repo, due, draft));
@@ -165,7 +156,7 @@ async function acceptDraft(table: Table, play: Play, due: DueTurn, first: Draft)
       if (!isRefusal(error)) throw error;
       await table.watchHome(due.next);
       changeState(repo, target.ref, ({ drafts }) => delete drafts[play.name]);
-      if (roleOf(due.config, due.next)?.approves) play.reseat(due, draft.tree);
+      if (play.approves) play.reseat(due, draft.tree);
       await play.fail(explainError(error).text);
       draft = await produce(table, play, due, false);
     }
@@ -189,7 +180,8 @@ async function playRound(home: Run, target: Target, first: DueTurn, note?: HomeN
     briefing: { checks: kept.every(Boolean) ? undefined : await listCheckResults(run, due) },
     watchHome: (who) => assertHomeUntouched(run, target, due.head, who, note),
   };
-  const start = await findStart(repo, due);
+  // A seat holds none of the round's turns, also when the round was begun by hand or by an earlier run.
+  const start = await readCommit(repo, `${due.head.id}~${round ? listRoundSoFar(due.ledger, config).length : 0}`);
   const seated = await finishAll(
     run,
     players.map(async ({ name }, index) => {

@@ -37,8 +37,7 @@ function hasJudged({ ledger, next }: DueTurn): boolean {
 }
 
 export function makeView(due: DueTurn): View {
-  const { ledger, next } = due;
-  const config = configFor(ledger.turns[0], due.config);
+  const { ledger, next, config } = due;
   const approves = roleOf(config, next)?.approves === true;
   const blind = config.order === 'panel' && approves;
   const hidden = blind ? listRoundSoFar(ledger, config).filter(({ participant }) => participant !== next) : [];
