@@ -7,7 +7,7 @@ import { ownPath, readSeatLabel } from '../record/layout.js';
 import type { Guardrails } from '../schema/types.js';
 import { writeShims } from './deny.js';
 import { DEFAULT_PATH, fencedEnv, listWithheld, passOn, programFinder } from './env.js';
-import { MARK_VARIABLE, markEnv, newMark } from './mark.js';
+import { MARK_VARIABLE, newMark } from './mark.js';
 import { platform } from './platform/index.js';
 import { isLimit } from './platform/linux-mark.js';
 import { blockPushes, refusedPushes, tracePushes } from './push.js';
@@ -71,10 +71,8 @@ async function withJob(
   try {
     fs.mkdirSync(path.dirname(scratch), { recursive: true });
     fs.mkdirSync(scratch, { mode: 0o700 });
-    return {
-      ...NOT_RUN,
-      ...(await body({ ...options, cwd: place.root, env: { ...env, ...markEnv(mark, env) }, mark, folders })),
-    };
+    const marked = { ...env, [MARK_VARIABLE]: `${env[MARK_VARIABLE] ?? ''}:${mark.id}` };
+    return { ...NOT_RUN, ...(await body({ ...options, cwd: place.root, env: marked, mark, folders })) };
   } catch (error) {
     throw asFailure(error, program);
   } finally {

@@ -12,10 +12,6 @@ export const newMark = (): Mark => ({
   limit: newLimit(below),
 });
 
-export const markEnv = ({ id }: Mark, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
-  [MARK_VARIABLE]: `${env[MARK_VARIABLE] ?? ''}:${id}`,
-});
-
 /** Whether an environment is of this fence, of one within it, or of neither. */
 export function depthIn(environment: string, { id }: Mark): 'own' | 'within' | undefined {
   const match = new RegExp(`(?:^|[\\0 ])${MARK_VARIABLE}=[0-9a-f:]*:${id}(:)?`).exec(environment);

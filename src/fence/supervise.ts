@@ -78,8 +78,6 @@ export async function launch(job: LauncherOptions) {
 const LONGEST_LINE = 1 << 20;
 const TAIL = 16 << 10;
 
-const keepTail = (tail: string, chunk: string): string => (tail + chunk).slice(-TAIL);
-
 /** Calls `onLine` with each line of a text stream, clipped: readline would hold a line of any length. */
 function readLines(stream: Readable, onLine: (line: string) => void): void {
   let line = '';
@@ -223,7 +221,7 @@ export async function supervise(job: Job): Promise<JobResult> {
   let kept: ReturnType<typeof keepOutput> | undefined;
   call(() => (kept = job.outputFile ? keepOutput(job.outputFile) : undefined));
   const output = maskChunks((text) => {
-    tail = keepTail(tail, text);
+    tail = (tail + text).slice(-TAIL);
     kept?.add(text);
   });
   const streams: Readable[] = [];

@@ -124,8 +124,6 @@ export function beginMerge(repo: Repo, revision: string): string[] {
   return conflicted;
 }
 
-export const abortMerge = (repo: Repo): string => git(repo, ['merge', '--abort']);
-
 /** The tree of `parent` with these paths as they are in the work tree. The index is not touched. */
 export const treeWith = (repo: Repo, parent: string | undefined, paths: string[]): string =>
   withOwnIndex(repo, (env) => {

@@ -26,10 +26,6 @@ class Scratch {
     return git(this.repo, [...AS_DISPUT, ...commitTreeArgs(tree, parents), '-m', 'scratch'], this.options);
   }
 
-  related(ours: string, theirs: string): boolean {
-    return tryGit(this.repo, ['merge-base', ours, theirs], this.options).code === 0;
-  }
-
   merge(ours: string, theirs: string): { tree: string; conflicts: string[] } {
     const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', '--allow-unrelated-histories'];
     const { code, stdout, stderr } = tryGit(this.repo, [...args, ours, theirs], this.options);
@@ -59,8 +55,8 @@ class Scratch {
     let tree = `${first}^{tree}`;
     const conflicts: string[] = [];
     for (const [index, theirs] of others.entries()) {
-      if (!this.related(ours, theirs) && isShallow(this.repo))
-        throw tooShallow(`the merge base with ${shortId(theirs)}`);
+      const isRelated = tryGit(this.repo, ['merge-base', ours, theirs], this.options).code === 0;
+      if (!isRelated && isShallow(this.repo)) throw tooShallow(`the merge base with ${shortId(theirs)}`);
       const merge = this.merge(ours, theirs);
       tree = merge.tree;
       conflicts.push(...merge.conflicts);

@@ -108,12 +108,6 @@ export function hiddenChanges(repo: Repo): string[] {
 const listMisnamed = ({ root }: Repo, files: string[]): string[] =>
   files.filter((file) => file.includes('\ufffd') && !fs.lstatSync(path.join(root, file), { throwIfNoEntry: false }));
 
-function assertWellNamed(repo: Repo, files: string[], exitCode?: number): void {
-  const misnamed = listMisnamed(repo, files);
-  if (misnamed.length)
-    throw new Failure(`a file's name is not UTF-8: ${listOf(misnamed)}`, 'rename it, or have git ignore it', exitCode);
-}
-
 /** The names as git has them, each followed by a NUL, for a command that reads `-z --stdin`. */
 function encodeNames(repo: Repo, files: string[]): Buffer {
   const misnamed = new Set(listMisnamed(repo, files));
@@ -235,7 +229,9 @@ export const PATHS_ON_STDIN = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 /** Stages these paths as they are in the work tree, removals included. */
 export function stage(repo: Repo, paths: string[], env?: NodeJS.ProcessEnv): void {
   if (paths.length === 0) return;
-  assertWellNamed(repo, paths, EXIT.broken);
+  const misnamed = listOf(listMisnamed(repo, paths));
+  if (misnamed)
+    throw new Failure(`a file's name is not UTF-8: ${misnamed}`, 'rename it, or have git ignore it', EXIT.broken);
   // No `--all`: if disput is killed before it has written the list, that would stage every file.
   const args = ['--literal-pathspecs', 'add', '--force', ...PATHS_ON_STDIN];
   git(repo, args, { input: paths.join('\0'), env });

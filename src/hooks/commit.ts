@@ -49,8 +49,6 @@ function leaveVerdict(repo: Repo, candidate: Candidate, branch: string | undefin
   writeCache(repo, nameOf(candidate), `${lines.join('\n')}\n`);
 }
 
-const dropVerdict = (repo: Repo, candidate: Candidate): void => dropCache(repo, nameOf(candidate));
-
 export const hasVerdict = (repo: Repo, candidate: Candidate): boolean =>
   readCache(repo, nameOf(candidate))?.split('\n')[1] === candidate.parents.join(' ');
 
@@ -107,7 +105,7 @@ export async function preCommit(repo: Repo, tree: string, tryStaged: TryStaged):
   // Git does not tell this hook of --amend. reference-transaction sees the true parent, and names the right rule.
   if (problems.length && step.added.files.length === 0 && (await keepsAuthorDate(repo))) return;
   if (config && trials.length && !problems.some(({ rule }) => rule === 'turn-order')) {
-    dropVerdict(repo, candidate);
+    dropCache(repo, nameOf(candidate));
 
     problems.push(...(await tryStaged(repo, tree, config, trials)));
   }

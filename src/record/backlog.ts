@@ -7,12 +7,10 @@ import type { BacklogItem } from '../schema/backlog-item.js';
 import { commitsByTurn } from './history.js';
 import { readWorkFile } from './work-file.js';
 
-const saved = (repo: Repo) => readWorkFile(repo, BACKLOG) ?? sourceOf(BACKLOG, '');
-
 /** The items of the backlog in the work tree. */
 export async function savedBacklog(repo: Repo): Promise<BacklogItem[]> {
   const { readBacklog } = await import('../schema/backlog.js');
-  const { value, problems } = readBacklog(saved(repo));
+  const { value, problems } = readBacklog(readWorkFile(repo, BACKLOG) ?? sourceOf(BACKLOG, ''));
   if (!value) throw new Refusal(problems);
   return value;
 }

@@ -38,11 +38,9 @@ interface Sitting {
   signal?: AbortSignal;
 }
 
-type Entries = 'objections' | 'rulings';
-
 /** Each objection and ruling, with its path in the turn's fields. */
 const listEntries = (turn: Turn) =>
-  (['objections', 'rulings'] as Entries[]).flatMap((key) =>
+  (['objections', 'rulings'] as const).flatMap((key) =>
     (turn[key] ?? []).map((entry, index) => ({ ...(entry as Partial<RaisedObjection>), at: [key, index] })),
   );
 

@@ -22,9 +22,6 @@ const OF_REMOTES = /^remote\..*\.(url|fetch|promisor|partialclonefilter)$/;
 const OF_ACCESS = /^((credential|http|url|protocol|submodule)\..*|lfs\.(?!storage).*|core\.sshcommand)$/;
 const FILTER = /^(filter\.(?!lfs\.).*\.(clean|smudge|process|required)|diff\..*\.textconv)$/;
 
-export const readSettings = ({ root, gitDir }: Repo): Setting[] =>
-  listSettings({ root, isSubmodule: true }, ['--git-dir', gitDir]);
-
 /** Somebody else's code gets files as they are stored: a filter other than LFS's may decrypt them. */
 const withoutFilters = (settings: Setting[]): Setting[] =>
   settings.filter(([key]) => FILTER.test(key) && key.startsWith('filter.')).map(([key]) => [key, '']);
@@ -184,7 +181,7 @@ export async function checkOut(
   const [gitDir, id] = [path.join(root, '.git'), digest(root)];
   const fromTop = (name: string) => path.join(path.relative(top, root), name);
   const drop = (place: string) => discard(path.dirname(folder), place);
-  const settings = readSettings(source);
+  const settings = listSettings({ root: source.root, isSubmodule: true }, ['--git-dir', source.gitDir]);
   const isOn = (pattern: RegExp) => settings.findLast(([key]) => pattern.test(key))?.[1] === 'true';
   // A seat has all files, so that checks see what a clone has, unless they would have to be downloaded.
   const isSparse = isOn(/^core\.sparsecheckout$/) && isOn(/^remote\..*\.promisor$/);

@@ -6,9 +6,9 @@ import { remove, statOrNothing } from '../base/files.js';
 import { count, EXIT, Failure, listOf, Refusal, type Source } from '../base/messages.js';
 import { BACKLOG, CONFIG, folderOf, isCode, TURNS, turnFile } from '../base/paths.js';
 import { listSecrets } from '../fence/secrets.js';
-import { abortMerge, beginMerge, resetIndexAt, treeWith } from '../git/commit.js';
+import { beginMerge, resetIndexAt, treeWith } from '../git/commit.js';
 import { defaultBranch, mergeBase, shortName } from '../git/refs.js';
-import { type Repo, readCommit } from '../git/repo.js';
+import { git, type Repo, readCommit } from '../git/repo.js';
 import { entryAt } from '../git/trees.js';
 import { indexTree, listUncommitted, mergeHeads, resolved, uncommitted } from '../git/work-tree.js';
 import { ledgerOf } from '../protocol/ledger.js';
@@ -258,7 +258,7 @@ export async function decideIn(
     if (unfinished.length) await setUnfinishedTurnAside(repo, unfinished, decision);
     return next;
   } catch (error) {
-    if (began) abortMerge(repo);
+    if (began) git(repo, ['merge', '--abort']);
     throw error;
   }
 }

@@ -26,8 +26,6 @@ interface Options extends Pick<Opening, 'next' | 'base' | 'plan'>, Showing {
   land?: boolean;
 }
 
-const closingOf = (result: Result): Closing => ({ exitCode: result.stop.exitCode, print: () => printResult(result) });
-
 /** Plays the open dispute of this work tree's branch until it stops, and gives the exit code. */
 export const play = (repo: Repo, showing: Showing): Promise<number> =>
   controlled(showing, (controls) =>
@@ -87,9 +85,9 @@ async function runWith(repo: Repo, task: string | undefined, options: Options, c
   const { folder, branch, stop } = result;
   const place = folder && `the branch is ${shortName(branch)}; go there with: cd ${shellQuote(folder)}`;
   const fix = [place, stop.fix].filter(Boolean).join('\n');
-  const closing = closingOf({ ...result, stop: new Stop(stop.reason, stop.message, fix, stop.exitCode) });
+  const told = { ...result, stop: new Stop(stop.reason, stop.message, fix, stop.exitCode) };
   lock.release();
-  return thenLand(closing, folder ?? repo.root, options, controls);
+  return thenLand({ exitCode: stop.exitCode, print: () => printResult(told) }, folder ?? repo.root, options, controls);
 }
 
 export const runCommand = command(

@@ -64,13 +64,6 @@ export async function fetchBranches(run: Run, remote: string, prefix: string, pa
   }
 }
 
-/** Never with force, and only this branch. */
-async function pushBranch(run: Run, remote: string, branch: string): Promise<BadEnding | undefined> {
-  const settings = ['-c', 'disput.share=true', '-c', `remote.${remote}.mirror=false`];
-  const push = [...PUSH_ALONE, '--quiet', '--no-force', '--set-upstream', '--end-of-options'];
-  return runLongGit(run, [...settings, ...push, remote, `${branch}:${branch}`], { seconds: SECONDS, env: QUIET });
-}
-
 // A config can run anything. So a run that takes commits from a remote plays only under a config that it has reason to trust.
 
 /** Whether the config at `tip` is `trusted`, or comes from it by changes that were each signed by a key trusted before. */
@@ -142,8 +135,6 @@ export async function assertTrustedHere(repo: Repo): Promise<void> {
 const noteSynced = (repo: Repo, branch: string, synced: string | undefined) =>
   changeState(repo, branch, (state) => Object.assign(state, { synced }));
 
-const isTurnCommit = async (repo: Repo, commit: Commit) => (await replay(repo, commit)).dispute !== undefined;
-
 /** Replays what came in. A sound turn of the user's answers for the faults before it, as it does on one machine. */
 export async function assertSoundIncoming(repo: Repo, theirs: Commit, known: string, where: string): Promise<void> {
   await assertTrustedAt(repo, theirs, `on ${where}`);
@@ -163,7 +154,7 @@ async function follow(run: Run, branch: string, ours: Commit, theirs: Commit, re
     revList(repo, '--first-parent', ours.id, `^${theirs.id}`).map((id) => readCommit(repo, id)),
   );
   for (const commit of own) {
-    if (await isTurnCommit(repo, commit)) continue;
+    if ((await replay(repo, commit)).dispute !== undefined) continue;
     throw new BranchStop(
       `${shortName(branch)} and ${where} have both gone on, and ${shortId(commit.id)} here is no turn`,
       'bring them together yourself, as with `git pull --rebase`',
@@ -197,13 +188,17 @@ function lostHistory(branch: string, remote: string, isGone: boolean): BranchSto
   );
 }
 
+/** Never with force, and only this branch. */
 export async function pushTurns(
   run: Run,
   branch: string,
   remote: string,
   ours: Commit,
 ): Promise<BadEnding | undefined> {
-  const fault = await pushBranch(run, remote, branch);
+  const settings = ['-c', 'disput.share=true', '-c', `remote.${remote}.mirror=false`];
+  const push = [...PUSH_ALONE, '--quiet', '--no-force', '--set-upstream', '--end-of-options'];
+  const args = [...settings, ...push, remote, `${branch}:${branch}`];
+  const fault = await runLongGit(run, args, { seconds: SECONDS, env: QUIET });
   if (fault) return fault;
   noteSynced(run.repo, branch, ours.id);
   run.emit({ type: 'pushed', remote: shortName(trackingRef(remote, branch)), commit: ours.id });
