@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, loadJson, writeWhole } from '../base/files.js';
+import { listFolder, loadJson, remove, writeWhole } from '../base/files.js';
 import { Failure, type Parsed } from '../base/messages.js';
 import { CONFIG, TURNS } from '../base/paths.js';
 import { listRefs } from '../git/refs.js';
@@ -83,10 +83,7 @@ export function readCache(repo: Repo, name: string): string | undefined {
   return fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined;
 }
 
-export function dropCache(repo: Repo, name: string): void {
-  const file = cachePath(repo, name);
-  if (fs.existsSync(file)) fs.unlinkSync(file);
-}
+export const dropCache = (repo: Repo, name: string): void => remove(cachePath(repo, name));
 
 function forgetOldest(folder: string): void {
   const names = fs.readdirSync(folder);
@@ -165,8 +162,7 @@ export async function markedStateAt(repo: Repo, tree: string | undefined): Promi
 
 /** Starts the cache anew with the branches that are there, so that a person's first commit needs no Node. */
 export async function resetCache(repo: Repo): Promise<void> {
-  for (const name of ['closed', 'idle', 'lenient', 'strict', 'turns'])
-    fs.rmSync(cachePath(repo, name), { recursive: true, force: true });
+  for (const name of ['closed', 'idle', 'lenient', 'strict', 'turns']) dropCache(repo, name);
   await withCache(repo, async () => {
     for (const tip of ['HEAD', ...listRefs(repo, 'refs/heads').values()]) {
       await markedStateAt(repo, (await findCommit(repo, tip))?.tree);

@@ -57,8 +57,8 @@ const playing = ({ branch, pid }: RunRecord) =>
     'wait for it (see `disput status`), stop it with Ctrl-C, or play beside it with `disput run --worktree`',
   );
 
-export function assertNoRunner(repo: Repo, ref = currentBranch(repo) ?? 'HEAD'): void {
-  const rival = findRunner(repo, ref);
+export function assertNoRunner(repo: Repo): void {
+  const rival = findRunner(repo, currentBranch(repo) ?? 'HEAD');
   if (rival) throw playing(rival);
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import own from '../../../package.json';
-import { listFolder } from '../../base/files.js';
+import { listFolder, remove } from '../../base/files.js';
 import { Failure } from '../../base/messages.js';
 import { hooksDirectory, hooksPathScope, includeLast, removeInclude } from '../../git/config.js';
 import type { Repo } from '../../git/repo.js';
@@ -240,9 +240,8 @@ export function uninstallHooks(repo: Repo): string[] {
     notes.push(...adoptForeignHooks(repo, refreshProjectHooks(repo)));
   }
   removeInclude(repo, INCLUDE);
-  for (const name of listFolder(sharedFolder(repo))) {
-    if (!KEPT.includes(name)) fs.rmSync(path.join(sharedFolder(repo), name), { recursive: true, force: true });
-  }
+  for (const name of listFolder(sharedFolder(repo)))
+    if (!KEPT.includes(name)) remove(path.join(sharedFolder(repo), name));
   if (fs.existsSync(sharedFolder(repo)) && listFolder(sharedFolder(repo)).length === 0)
     fs.rmdirSync(sharedFolder(repo));
   return notes;

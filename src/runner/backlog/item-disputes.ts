@@ -62,9 +62,9 @@ export class ItemDisputes {
   }
 
   /** Reads the branches that are new or have moved. With a remote, one that is further there is read from there. */
-  async refresh({ fetch = true } = {}): Promise<void> {
+  async refresh(): Promise<void> {
     const { repo, signal } = this.run;
-    if (this.remote && fetch) this.claims = await fetchClaims(this.run, this.remote);
+    if (this.remote) this.claims = await fetchClaims(this.run, this.remote);
     const branches = listRefs(repo, 'refs/heads');
     this.local = new Set(branches.keys());
     for (const [branch, theirs] of this.claims) {
