@@ -149,10 +149,11 @@ export async function takeWork(home: Repo, seat: Repo): Promise<{ head?: string;
     place.length > checkout.root.length && (copies.has(place) || isCopy(path.dirname(place)));
   const mergeHead = path.join(seat.gitDir, 'MERGE_HEAD');
   const merging = fs.existsSync(mergeHead) ? (fs.readFileSync(mergeHead, 'utf8').match(/^[0-9a-f]{40,}$/gm) ?? []) : [];
-  const head = resolveIn(checkout.root, `${branch}^{commit}`);
+  const query = ['rev-parse', '--revs-only', `${branch}^{commit}`, `${branch}^{commit}^{tree}`];
+  const [head, committed] = records(askSeat(checkout.root, query) ?? '');
   const files = snapshot(checkout, isCopy);
   const made = head && head !== checkout.head ? [head, files] : [files];
-  for (const id of made) assertFit(checkout, id, isCopy);
+  for (const id of files === committed ? made.slice(0, 1) : made) assertFit(checkout, id, isCopy);
   bring(checkout, [...made, ...merging]);
   return { head, files, merging };
 }
