@@ -217,5 +217,6 @@ export async function examineFindings(
       else if (proof || at[0] === 'objections') fields.setIn([...at, 'evidence'], evidence.get(proof) ?? 'read');
     }
   }) as string;
-  return { tree: await writeFiles(repo, tree, { [due.file]: text }), notes };
+  const isSame = Buffer.from(text).equals(source.bytes);
+  return { tree: isSame ? tree : await writeFiles(repo, tree, { [due.file]: text }), notes };
 }
