@@ -151,7 +151,7 @@ function describeStart({ config, next }: DueTurn, { seen, part, partsFound, unre
   }
   const own = lastTurnOf(seen, next);
   const lapse = own?.verdict === 'approve' && findLapse(seen, config, next);
-  return lapse && `Your approval in turn ${own?.turn} has lapsed, because ${lapse.why}.`;
+  return lapse && `Your approval in turn ${own?.turn} has lapsed, because ${lapse}.`;
 }
 
 const DEFERRED = `\`deferred\` with a new \`- [ ] ...\` item in ${BACKLOG}`;

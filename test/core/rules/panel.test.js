@@ -102,7 +102,7 @@ test('the round ahead starts with whoever is named, and in a rotation ends there
 });
 
 test('an approval that does not stand has a cause', () => {
-  const why = (name, play) => findLapse(...after(play), name)?.why;
+  const why = (name, play) => findLapse(...after(play), name);
   const then =
     (...turn) =>
     (r) => [objected(r), r.play(4, ...turn)];
