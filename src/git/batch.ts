@@ -9,7 +9,6 @@ export const TRUE_HISTORY = { GIT_NO_REPLACE_OBJECTS: '1', GIT_GRAFT_FILE: '' };
 
 export interface GitObject {
   id: string;
-  type: string;
   size: number;
   /** Empty for a blob over MAX_BYTES, which is never held in memory. */
   bytes: Buffer;
@@ -98,7 +97,7 @@ class Batch {
       }
       const size = Number(digits);
       const bytes = Buffer.allocUnsafe(type === 'blob' && size > MAX_BYTES ? 0 : size);
-      this.body = { object: { id, type, size, bytes }, read: 0 };
+      this.body = { object: { id, size, bytes }, read: 0 };
     }
   }
 }

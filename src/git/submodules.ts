@@ -36,8 +36,6 @@ const listFolders = (repo: Repo): string[] =>
 interface Submodule {
   /** From the root of the outermost repository. */
   folder: string;
-  /** The commit that its parent's index names. */
-  recorded: string;
   /** Absent unless it is checked out. */
   repo?: Repo;
 }
@@ -48,9 +46,9 @@ export function* walkSubmodules(parent: Repo, prefix = ''): Generator<Submodule>
   const index = folders.length
     ? git(parent, ['--literal-pathspecs', 'ls-files', '--stage', '-z', '--', ...folders])
     : '';
-  for (const [, recorded = '', name = ''] of index.matchAll(/(?:^|\0)160000 (\w+) 0\t([^\0]+)/g)) {
+  for (const [, name = ''] of index.matchAll(/(?:^|\0)160000 \w+ 0\t([^\0]+)/g)) {
     const repo = openSubmodule(path.join(parent.root, name));
-    yield { folder: prefix + name, recorded, repo };
+    yield { folder: prefix + name, repo };
     if (repo) yield* walkSubmodules(repo, `${prefix}${name}/`);
   }
 }

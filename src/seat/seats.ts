@@ -35,7 +35,6 @@ interface Seating extends Pick<SeatLabel, 'branch' | 'head' | 'participant' | 'n
   config: Config;
   /** If the seat is still at this branch and head, its partial work stays as it is. */
   resume?: boolean;
-  signal?: AbortSignal;
 }
 
 export class SetupFailure extends Failure {}
@@ -69,7 +68,8 @@ export class Seats {
 
   /** Makes or updates a seat that no other live process holds. A name that is opened again gives the same seat. */
   async open(seating: Seating): Promise<Repo & { isResumed: boolean }> {
-    const { signal = this.options.signal, branch, head, config, participant, number } = seating;
+    const { signal } = this.options;
+    const { branch, head, config, participant, number } = seating;
     try {
       const seat = await this.claim(seating);
       const folder = folderOfSeat(seat);

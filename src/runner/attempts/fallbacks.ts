@@ -59,7 +59,6 @@ export const isPlayedByHand = (controls: Swapping, player: Participant): boolean
 
 /** Why one of a participant's players was left for a fallback. */
 interface Absence {
-  why: string;
   /** When it can play again, in epoch milliseconds. Infinity if that is not known. */
   until: number;
   obstacle?: Obstacle;
@@ -241,11 +240,7 @@ export class Lineup {
   fallBack(player: Participant, why: string, obstacle?: Obstacle): void {
     const asked = obstacle ? secondsAsked(obstacle) : 0;
     const isKnown = asked > 60 || (asked > 0 && obstacle?.resetsAt);
-    this.absences[this.players.indexOf(player)] = {
-      why,
-      obstacle,
-      until: isKnown ? Date.now() + asked * 1000 : Infinity,
-    };
+    this.absences[this.players.indexOf(player)] = { obstacle, until: isKnown ? Date.now() + asked * 1000 : Infinity };
     this.announce(player, this.player, why);
   }
 
