@@ -90,9 +90,7 @@ export function commit(repo: Repo, { message, only, env, onOutput }: CommitOptio
   const paths = only ? ['--only', '--', ...only.map((each) => `:(top,literal)${each}`)] : [];
   const args = ['commit', '--quiet', '--cleanup=whitespace', '--file=-', ...paths];
   const child = spawn('git', args, { cwd: repo.root, env: { ...process.env, ...env } });
-  let output = '';
-  const take = onOutput ?? ((text: string) => (output = (output + text).slice(-100_000)));
-  for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', take);
+  for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', (text) => onOutput?.(text));
   // A write fails only when git has gone, which `close` reports.
   child.stdin?.on('error', () => {}).end(message);
   const hangUp = () => {
@@ -103,7 +101,7 @@ export function commit(repo: Repo, { message, only, env, onOutput }: CommitOptio
     child.on('error', reject).on('close', (code) => {
       if (code === 0) return resolve();
       // Git exits 1 when a hook refuses, and 128 when it cannot work, as without a user name.
-      reject(new Failure('git did not commit', output.trim() || undefined, code === 1 ? EXIT.broken : EXIT.usage));
+      reject(new Failure('git did not commit', undefined, code === 1 ? EXIT.broken : EXIT.usage));
     });
   });
 }

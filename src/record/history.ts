@@ -15,8 +15,13 @@ const NOBODY = Object.fromEntries(
   ]),
 );
 
-/** A commit to diff from: `start`, with the work that the `later` commits merged in. It is on no branch. */
-function makeBaseline(repo: Repo, start: string, later: [number, Commit][]): string {
+/**
+ * The commit from which a diff shows what a dispute did after `turn`: `start`, with the work that later turns merged in.
+ * It is on no branch. `commits` are the turns' commits, by number. Undefined where the clone lacks the start.
+ */
+export function findBaseline(repo: Repo, commits: Map<number, Commit>, turn: number, start = commits.get(turn)?.id) {
+  if (!start) return undefined;
+  const later = [...commits].filter(([number]) => number > turn).sort(([a], [b]) => a - b);
   return later
     .flatMap(([, { parents }]) => parents.slice(1))
     .reduce((baseline, merged) => {
@@ -26,15 +31,6 @@ function makeBaseline(repo: Repo, start: string, later: [number, Commit][]): str
       const args = ['commit-tree', '--no-gpg-sign', '-p', baseline, '-p', merged, '-m', 'A baseline', tree];
       return git(repo, args, { env: NOBODY });
     }, start);
-}
-
-/**
- * The commit from which a diff shows what a dispute did after `turn`, without what its merges brought. `commits` are
- * its turns' commits, by number. Undefined where the clone lacks the start.
- */
-export function findBaseline(repo: Repo, commits: Map<number, Commit>, turn: number, start = commits.get(turn)?.id) {
-  const later = [...commits].filter(([number]) => number > turn).sort(([a], [b]) => a - b);
-  return start && makeBaseline(repo, start, later);
 }
 
 /** The commit from which the whole diff of the dispute that `opening` began starts. */
