@@ -3,9 +3,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
-import { readText } from '../base/files.js';
+import { listFolder, readText, statOrNothing } from '../base/files.js';
 import { addSecret, findSecret, orNothing } from '../base/messages.js';
-import { HOME } from '../base/paths.js';
+import { HOME, TURNS } from '../base/paths.js';
 import { currentBranch, listDefaultBranches } from '../git/refs.js';
 import { type Repo, records, tryGit } from '../git/repo.js';
 import type { AgentId } from '../schema/agents.js';
@@ -75,8 +75,10 @@ function addAll(variables: Variable[], isPublic?: (value: string) => boolean): s
 /** The `.env` files that git ignores. Of a folder that it ignores whole, and that may be huge, only the top is read. */
 function listEnvFiles(home: Repo): string[] {
   // Git would walk every dispute's folder, even under a pathspec that excludes it.
-  const tops = fs.readdirSync(home.root, { withFileTypes: true }).filter((top) => top.isDirectory());
-  const folders = tops.flatMap(({ name }) => (name === HOME ? [] : `:(literal)${name}`));
+  const folders = ['', HOME]
+    .flatMap((top) => listFolder(path.join(home.root, top)).map((name) => path.join(top, name)))
+    .filter((name) => name !== HOME && name !== TURNS && statOrNothing(path.join(home.root, name))?.isDirectory())
+    .map((name) => `:(literal)${name}`);
   const query = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory', '--', ...folders];
   const inside = (folder: string) => (orNothing(() => fs.readdirSync(folder)) ?? []).map((name) => folder + name);
   return ['./', `${HOME}/`, ...records(tryGit(home, query).stdout, '\0')]

@@ -31,6 +31,11 @@ const NO_REPOSITORY = {
   GIT_INDEX_FILE: undefined,
 };
 
+/** A hook inherits these from options such as `git --literal-pathspecs`. */
+const PLAIN_PATHSPECS = Object.fromEntries(
+  ['LITERAL', 'GLOB', 'NOGLOB', 'ICASE'].map((kind) => [`GIT_${kind}_PATHSPECS`, undefined]),
+);
+
 /** Runs git in `root`, and leaves its exit code to the caller. */
 export function tryGit(
   { root, isSubmodule }: GitPlace,
@@ -40,7 +45,7 @@ export function tryGit(
   const { error, status, signal, stdout, stderr } = spawn.sync('git', args, {
     cwd: root,
     input,
-    env: { ...process.env, ...TRUE_HISTORY, ...(isSubmodule && NO_REPOSITORY), ...env },
+    env: { ...process.env, ...TRUE_HISTORY, ...PLAIN_PATHSPECS, ...(isSubmodule && NO_REPOSITORY), ...env },
     encoding,
     maxBuffer: 1 << 30,
   });

@@ -240,7 +240,7 @@ export async function replay(
   if (step.baseIsAncestor === false && isShallow(repo)) throw tooShallow(`the base ${step.added.first?.turn?.base}`);
   const { problems, dispute, turn, proven, config } = judge(step);
   const [sealed] = /(?<=^Disput-Edit: )\w+/m.exec(commit.message) ?? [];
-  if (turn && sealed && commit.parents[0] && sealed !== (await identifyEdit(repo, commit.tree, commit.parents[0]))) {
+  if (turn && sealed && commit.parents[0] && sealed !== identifyEdit(repo, commit.tree, commit.parents[0])) {
     const message = `the code of turn ${turn.turn} is not as it was played: a rebase or an amend has changed it`;
     problems.push({ rule: 'trailers', message, fix: 'take the files to a new branch, and run `disput review` there' });
   }

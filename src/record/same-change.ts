@@ -3,8 +3,8 @@
 import { createHash } from 'node:crypto';
 import { type Change, HOME, isCode } from '../base/paths.js';
 import { differsFromRebase, type IsGated, type Patch } from '../git/remerge.js';
-import { type Repo, readCommit } from '../git/repo.js';
-import { editTree, entryAt, listChanges, readEntry, readTree } from '../git/trees.js';
+import { git, type Repo, readCommit } from '../git/repo.js';
+import { editTree, entryAt, listChanges, readTree } from '../git/trees.js';
 import { matcher } from '../protocol/globs.js';
 import type { Config } from '../schema/types.js';
 
@@ -15,20 +15,11 @@ export async function identifyCode(repo: Repo, tree: string): Promise<string> {
 }
 
 /** A digest of the lines of code that a commit adds and removes, wherever. A rebase alters it only if it has to rework them. */
-export async function identifyEdit(repo: Repo, tree: string, parent: string): Promise<string> {
-  const before = (await readCommit(repo, parent)).tree;
-  const net = new Map<string, number>();
-  const count = async (side: string, file: string, sign: number) => {
-    const entry = await entryAt(repo, side, file);
-    if (!entry) return;
-    const { bytes, size } = await readEntry(repo, entry, file);
-    const text = bytes.length < size ? entry.id : Buffer.from(bytes).toString('latin1');
-    for (const line of text.match(/[^\n]+/g) ?? []) net.set(line, (net.get(line) ?? 0) + sign);
-  };
-  for (const { path } of await listGated(repo, isCode, tree, before))
-    await Promise.all([count(tree, path, 1), count(before, path, -1)]);
-  const lines = [...net].flatMap(([line, times]) => (times ? `${times} ${line}\n` : []));
-  return createHash('sha1').update(lines.sort().join(''), 'latin1').digest('hex').slice(0, 12);
+export function identifyEdit(repo: Repo, tree: string, parent: string): string {
+  const shape = ['-U0', '--text', '--ignore-submodules=none', '--output-indicator-old=<', '--output-indicator-new=>'];
+  const query = ['diff-tree', '--patch', '--find-renames', '-l1000', ...shape, parent, tree, '--', `:!${HOME}`];
+  const lines = git(repo, query, { encoding: 'latin1' }).match(/(?<![^\n])[<>][^\n]*/g) ?? [];
+  return createHash('sha1').update(lines.sort().join('\n'), 'latin1').digest('hex').slice(0, 12);
 }
 
 /** The code that `gate.exempt` does not free from a dispute. */

@@ -205,7 +205,7 @@ export async function writeTurn(
 ): Promise<Commit> {
   const signs = target.isReview ? isUsers(turn) && turn.turn > 0 && config?.user_keys?.length : signsCommits(repo);
   const isEdit = turn.changed && !target.isReview && parents.length === 1;
-  const edit = isEdit ? `Disput-Edit: ${await identifyEdit(repo, tree, parents[0] as string)}\n` : '';
+  const edit = isEdit ? `Disput-Edit: ${identifyEdit(repo, tree, parents[0] as string)}\n` : '';
   const sealed = sealMessage(withTrailers(message, turn) + edit, played ? sealOf(played) : {});
   const signer = played?.player.key ? played.player : signs ? 'person' : undefined;
   const commit = await writeCommit(repo, { tree, parents, message: sealed }, signer);

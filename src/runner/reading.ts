@@ -238,8 +238,9 @@ export async function nameRepeats(table: Table, play: Play, due: DueTurn, draft:
   const round = due.config.order === 'panel' ? listRoundSoFar(due.ledger, due.config).map((each) => each.turn) : [];
   const open = due.ledger.objections.filter((each) => each.state === 'open' && round.includes(each.turn));
   const fileOf = ({ where }: RaisedObjection) => parsePlace(where).file;
+  const firstOf = (mine: RaisedObjection) => own.find(({ id }) => id === mine.same) ?? mine;
   const isNear = (mine: RaisedObjection) =>
-    fileOf(mine) && open.some((theirs) => fileOf(theirs) === fileOf(mine) && mayRepeat(due, mine, theirs));
+    fileOf(mine) && open.some((theirs) => fileOf(theirs) === fileOf(mine) && mayRepeat(due, firstOf(mine), theirs));
   return own.some(isNear) ? askForRepeats(table, play, due, draft, open) : draft;
 }
 

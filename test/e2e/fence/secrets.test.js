@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'uvu';
-import { Repo } from '../../support/repo.js';
+import { Repo, turnText } from '../../support/repo.js';
 import { cast, draft, objects } from '../panel/support.js';
 
 const SECRETS = { STRIPE_KEY: 'sk_test_MadeUp0123456789', GH_TOKEN: 'ghp_MadeUp9876543210' };
@@ -48,6 +48,16 @@ test("a key in a commit that is not pushed is a secret, in the user's turns too"
   const record = repo.ok('git log -p main..other');
   assert.match(record, /Use \[masked STRIPE_KEY\].*/);
   assert.ok(!record.includes(key));
+});
+
+test("a key in a subfolder's .env is known, also to a hook that git calls with --literal-pathspecs", () => {
+  for (const folder of ['app', '.disput/scripts']) {
+    const repo = new Repo();
+    repo.write({ '.git/info/exclude': '.env\n', [`${folder}/.env`]: `STRIPE_KEY=${SECRETS.STRIPE_KEY}\n` });
+    repo.write({ [repo.file(1, 'coder')]: `${turnText(1, 'coder', { next: 'critic' })}${SECRETS.STRIPE_KEY}\n` });
+    const { stderr } = repo.refused('format', 'git add -A && git --literal-pathspecs commit -qm Pay');
+    assert.match(stderr, /the value of STRIPE_KEY/);
+  }
 });
 
 test.run();

@@ -42,6 +42,21 @@ elif has "part 2 of 3"; then\n${objects({ title: 'The callee takes euros', where
   assert.equal(place.starts(), 5);
 });
 
+test("a repeat among parts that lies in the file of another approver's objection is marked too", () => {
+  const others = ['Third', 'Fourth', 'Fifth'].map((title) => ({ title }));
+  const place = reviewed(
+    `if has "mark your repeats"; then sed -i 's/^\\( *\\)- id: O2$/&\\n\\1  same: O1/' "$DISPUT_TURN_FILE"
+elif [ $DISPUT_PARTICIPANT = critic ]; then if has "part 2 of 3"; then\n${objects({ title: 'Euros', where: 'c/x.txt:9' })}else\n${APPROVES}fi
+elif has "part 1 of 3"; then\n${objects({ title: 'The caller passes cents', where: 'b/x.txt:1' })}
+elif has "part 2 of 3"; then\n${objects({ title: 'The callee takes euros', where: 'c/x.txt:9' }, ...others)}else\n${APPROVES}fi`,
+    ['critic', 'sentry'],
+    { parts: 6 },
+  );
+  place.ok(LARGE);
+  const faults = place.review(3).faults.map(({ id, repeats }) => [id, ...repeats].join(' '));
+  assert.deepEqual(faults.sort(), ['O1 O2 O3', 'O4', 'O5', 'O6']);
+});
+
 test('a helper that names the proofs folder is refused, and at the last attempt the objection loses its proof', () => {
   const place = reviewed(`has 'DISPUT_PROOFS for helpers' && touch ~/advised
 ${addsProof('o1.sh', 'sh "$DISPUT_PROOFS/help.sh"')}echo "test ! -d \${DISPUT_PROOFS#$PWD/}" > "$DISPUT_PROOFS/help.sh"
