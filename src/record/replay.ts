@@ -18,7 +18,7 @@ import { namedBy } from '../schema/backlog-item.js';
 import type { Participant, Turn } from '../schema/types.js';
 import { backlogAt, openedBacklog } from './backlog.js';
 import { isCondensed } from './records.js';
-import { identifyEdit } from './same-change.js';
+import { isReworked } from './same-change.js';
 import { readTurnEntry, standingOfFolder, stateAt } from './state.js';
 
 /** A commit, or one that is about to be made and has no message yet. */
@@ -239,8 +239,7 @@ export async function replay(
   const step = await readStep(repo, commit, undefined, { ...options, condensed });
   if (step.baseIsAncestor === false && isShallow(repo)) throw tooShallow(`the base ${step.added.first?.turn?.base}`);
   const { problems, dispute, turn, proven, config } = judge(step);
-  const [sealed] = /(?<=^Disput-Edit: )\w+/m.exec(commit.message) ?? [];
-  if (turn && sealed && commit.parents[0] && sealed !== identifyEdit(repo, commit.tree, commit.parents[0])) {
+  if (turn && isReworked(repo, commit)) {
     const message = `the code of turn ${turn.turn} is not as it was played: a rebase or an amend has changed it`;
     problems.push({ rule: 'trailers', message, fix: 'take the files to a new branch, and run `disput review` there' });
   }

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { type Change, HOME, isCode } from '../base/paths.js';
 import { differsFromRebase, type IsGated, type Patch } from '../git/remerge.js';
-import { git, type Repo, readCommit } from '../git/repo.js';
+import { type Commit, git, type Repo, readCommit } from '../git/repo.js';
 import { editTree, entryAt, listChanges, readTree } from '../git/trees.js';
 import { matcher } from '../protocol/globs.js';
 import type { Config } from '../schema/types.js';
@@ -15,11 +15,34 @@ export async function identifyCode(repo: Repo, tree: string): Promise<string> {
 }
 
 /** A digest of the lines of code that a commit adds and removes, wherever. A rebase alters it only if it has to rework them. */
-export function identifyEdit(repo: Repo, tree: string, parent: string): string {
+function identifyEdit(repo: Repo, tree: string, parent: string): string {
   const shape = ['-U0', '--text', '--ignore-submodules=none', '--output-indicator-old=<', '--output-indicator-new=>'];
-  const query = ['diff-tree', '--patch', '--find-renames', '-l1000', ...shape, parent, tree, '--', `:!${HOME}`];
+  // The default algorithm shows an untouched line as changed once that line is frequent in its file.
+  const query = [
+    'diff-tree',
+    '--patch',
+    '--histogram',
+    '--find-renames',
+    '-l1000',
+    ...shape,
+    parent,
+    tree,
+    '--',
+    `:!${HOME}`,
+  ];
   const lines = git(repo, query, { encoding: 'latin1' }).match(/(?<![^\n])[<>][^\n]*/g) ?? [];
   return createHash('sha1').update(lines.sort().join('\n'), 'latin1').digest('hex').slice(0, 12);
+}
+
+const placeOf = (tree: string, parent: string) => `${parent.slice(0, 8)} ${tree.slice(0, 8)}`;
+
+export const editTrailer = (repo: Repo, tree: string, parent: string): string =>
+  `Disput-Edit: ${identifyEdit(repo, tree, parent)} ${placeOf(tree, parent)}\n`;
+
+/** Whether a commit no longer fits that trailer. One with the same parent and tree needs no diff. */
+export function isReworked(repo: Repo, { message, tree, parents: [parent] }: Commit): boolean {
+  const [, edit, place] = /^Disput-Edit: (\w+) (\w+ \w+)/m.exec(message) ?? [];
+  return Boolean(edit && parent && place !== placeOf(tree, parent) && edit !== identifyEdit(repo, tree, parent));
 }
 
 /** The code that `gate.exempt` does not free from a dispute. */

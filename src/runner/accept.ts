@@ -19,7 +19,7 @@ import { type Seal, sealMessage, trailerLines } from '../protocol/seal.js';
 import { isUsers, type State } from '../protocol/state.js';
 import { unguarded, WITHOUT_HOOKS } from '../record/layout.js';
 import { type Candidate, readStep } from '../record/replay.js';
-import { identifyEdit } from '../record/same-change.js';
+import { editTrailer } from '../record/same-change.js';
 import { type BranchState, type DueTurn, readBranchState, readStateAtCommit, stateAt } from '../record/state.js';
 import type { Participant, Turn } from '../schema/types.js';
 import { hasProjectHooks } from '../seat/project-hooks.js';
@@ -205,7 +205,7 @@ export async function writeTurn(
 ): Promise<Commit> {
   const signs = target.isReview ? isUsers(turn) && turn.turn > 0 && config?.user_keys?.length : signsCommits(repo);
   const isEdit = turn.changed && !target.isReview && parents.length === 1;
-  const edit = isEdit ? `Disput-Edit: ${identifyEdit(repo, tree, parents[0] as string)}\n` : '';
+  const edit = isEdit ? editTrailer(repo, tree, parents[0] as string) : '';
   const sealed = sealMessage(withTrailers(message, turn) + edit, played ? sealOf(played) : {});
   const signer = played?.player.key ? played.player : signs ? 'person' : undefined;
   const commit = await writeCommit(repo, { tree, parents, message: sealed }, signer);

@@ -5,7 +5,11 @@ import { fails, passes, Unguarded } from './support.js';
 
 const lines = (first, last) => `${first}\n${'line\n'.repeat(20)}${last}\n`;
 const big = (first, last) => `${first}\n${`${'x'.repeat(999)}\n`.repeat(1100)}${last}\n`;
+const PARAGRAPHS = [...'aaaaaabb']
+  .map((word, n) => [1, 2, 3, 4].map((line) => `${word} ${n} ${line}\n`).join(''))
+  .join('\n');
 const FILES = {
+  'src/text.md': PARAGRAPHS,
   'src/long.txt': lines(1, 1),
   'src/big.lock': big(1, 1),
   'src/a.bin': '\0a',
@@ -18,7 +22,7 @@ const repo = new Unguarded({
 });
 cast(repo, {
   coder: [
-    `sed -i 1s/1/2/ src/long.txt src/big.lock; printf 2 >> src/a.bin; sort -o src/order.txt src/order.txt\n${draft()}`,
+    `sed -i 1s/1/2/ src/long.txt src/big.lock; sed -i s/b/c/ src/text.md; printf 2 >> src/a.bin; sort -o src/order.txt src/order.txt\n${draft()}`,
   ],
   critic: [APPROVES, APPROVES],
 });
@@ -28,7 +32,11 @@ const reset = () => repo.ok(`git checkout -qfB work ${played} && git branch -f m
 
 test("a run's turns pass a rebase over an edit and a rename of their file", () => {
   reset();
-  repo.commitOn('main', { 'src/long.txt': lines(1, 3), 'src/big.lock': big(1, 3) });
+  repo.commitOn('main', {
+    'src/long.txt': lines(1, 3),
+    'src/big.lock': big(1, 3),
+    'src/text.md': `Title\n\n${PARAGRAPHS}`,
+  });
   repo.ok(
     'git checkout -q main && git mv src/long.txt src/moved.txt && git commit -qm Move && git rebase -q main work',
   );
