@@ -12,7 +12,7 @@ import { hiddenChanges, mergeHeads, uncommitted } from '../git/work-tree.js';
 import { addedTurns, judge } from '../protocol/judge.js';
 import { isBinding, ledgerOf } from '../protocol/ledger.js';
 import { appendOnly } from '../protocol/rules/paths.js';
-import { standingTrials, type Trial } from '../protocol/rules/trials.js';
+import { checkTrials, standingTrials, type Trial } from '../protocol/rules/trials.js';
 import { type Dispute, disputeOf, isUsers, type State, standingOf, turnNames } from '../protocol/state.js';
 import { findFlags } from '../record/flags/index.js';
 import { REFS } from '../record/layout.js';
@@ -78,7 +78,7 @@ async function requireCheckout(repo: Repo, { id, tree }: Commit): Promise<Warnin
 async function tryOut(repo: Repo, config: Config, disputes: Dispute[], { report, ...options }: Trying) {
   const trials = [
     ...disputes.flatMap(({ name, turns }) => standingTrials(name, ledgerOf(turns, config), { ...config, checks: [] })),
-    ...standingTrials('', ledgerOf([], config), config),
+    ...checkTrials(config),
   ];
   report.trials.push(...trials.map(nameOfTrial));
   const onNote = (message: string) => report.warnings.push({ message });

@@ -149,7 +149,7 @@ function describeApproval(result: ReviewResult, report: LogReport): string {
   if (isOutdated) {
     return `${approval}\n  the work has changed since: to have that reviewed too, run \`${commandOf('review', result)}\` again`;
   }
-  if (others) return `${approval}\n  read the dialogue with \`disput log ${others}\``;
+  if (others) return `${approval}\n  read the dialogue with \`${commandOf('log', result)}\``;
   const landing = isDetached
     ? 'only a review on a branch can be landed'
     : isMerged
